@@ -1,0 +1,3 @@
+from echoshift.cli.main import main
+
+main(prog_name="echoshift")

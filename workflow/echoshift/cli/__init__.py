@@ -1,0 +1,1 @@
+"""Thin commands, which the workflow's rules call too."""

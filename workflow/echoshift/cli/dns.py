@@ -1,0 +1,106 @@
+"""`echoshift dns`."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import click
+
+from echoshift.systems.navier_stokes.parameters import Parameters
+from echoshift.systems.navier_stokes.schemes import SCHEMES
+from echoshift.systems.sampling import count_intervals, require_positive
+
+log = logging.getLogger(__name__)
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.option("--grid", type=int, required=True, help="Points along each side of the box.")
+@click.option("--viscosity", type=float, required=True)
+@click.option("--forcing", default=Parameters.forcing, help="Amplitude of the steady force.")
+@click.option("--duration", type=float, required=True, help="Time to record, after the spin-up.")
+@click.option("--out", type=_FILE, required=True, help="The NetCDF file to write.")
+@click.option("--interval", default=Parameters.interval, help="Time between samples.")
+@click.option("--dt", type=float, help="A fixed step, instead of an adaptive one.")
+@click.option("--courant", default=Parameters.courant, help="k_max max|u| dt of the adaptive step.")
+@click.option(
+    "--scheme",
+    type=click.Choice(list(SCHEMES)),
+    default=Parameters.scheme,
+    help="paper: Runge-Kutta-Gill, exact dealiasing, float64 and a fixed step.",
+)
+@click.option("--precision", type=click.Choice(["single", "double"]), help="[default: by scheme]")
+@click.option("--seed", default=Parameters.seed)
+@click.option("--member", default=Parameters.member, help="Picks an independent run of a seed.")
+@click.option(
+    "--spin-up",
+    type=float,
+    help=f"Time before t = 0.  [default: {Parameters.spin_up:g}, or 0 with --initial]",
+)
+@click.option(
+    "--coarse-spin-up",
+    default=Parameters.coarse_spin_up,
+    help="Time on half the grid, before the spin-up.",
+)
+@click.option(
+    "--initial",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Start from u, v and w on (x, y, z) in this NetCDF file.",
+)
+@click.option("--allow-unresolved", is_flag=True, help="Run even if k_max η will be below 1.")
+@click.option("--device", type=click.Choice(["cpu", "gpu"]), default="cpu")
+@click.option("--threads", type=click.IntRange(min=1), help="[default: all cores]")
+@click.option("--checkpoint", type=_FILE, help="[default: OUT.checkpoint.npz]")
+@click.option("--checkpoint-every", default=120.0, metavar="SECONDS")
+def dns(
+    duration: float,
+    out: Path,
+    initial: Path | None,
+    allow_unresolved: bool,
+    device: str,
+    threads: int | None,
+    checkpoint: Path | None,
+    checkpoint_every: float,
+    **flow: Any,
+) -> None:
+    """Simulate forced turbulence in a periodic box.
+
+    The same command again resumes an interrupted run, and a longer --duration extends it.
+    """
+    if initial and flow["coarse_spin_up"]:
+        raise click.UsageError("--initial and --coarse-spin-up cannot be combined")
+    if initial and flow["spin_up"] is None:
+        flow["spin_up"] = 0.0
+    parameters = Parameters(**{name: value for name, value in flow.items() if value is not None})
+    require_positive(duration=duration, checkpoint_every=checkpoint_every)
+    count_intervals(duration, parameters.interval)
+    checkpoint = checkpoint or out.with_name(out.name + ".checkpoint.npz")
+    files = [path.resolve() for path in (out, checkpoint, initial) if path]
+    if len(set(files)) < len(files):
+        raise click.UsageError("--out, --checkpoint and --initial must be different files")
+    try:
+        parameters.require_resolved()
+    except ValueError as unresolved:
+        # A run from a given field may end long before the force takes over.
+        if not (initial or allow_unresolved):
+            raise ValueError(f"{unresolved}; or pass --allow-unresolved") from None
+        log.warning("%s", unresolved)
+
+    from echoshift.cli.long_run import run_with_checkpoints
+    from echoshift.cli.machine import require_memory, usable_cores
+    from echoshift.io import netcdf
+    from echoshift.io.velocity_field import read_field
+
+    require_memory(parameters.expected_bytes(), f"a {parameters.grid}³ grid")
+    series = run_with_checkpoints(
+        parameters,
+        duration,
+        checkpoint,
+        checkpoint_every,
+        initial=read_field(initial) if initial else None,
+        device=device,
+        threads=min(threads or usable_cores(), usable_cores()),
+    )
+    netcdf.write(series, out)
+    means = (float(series[name].mean()) for name in ("reynolds", "turnover_time", "kmax_eta"))
+    log.info("wrote %s: mean Rλ = %.1f, T = %.3f, k_max η = %.2f", out, *means)

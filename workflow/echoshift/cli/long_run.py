@@ -1,0 +1,129 @@
+"""A DNS that never loses work: checkpoints on a timer and on a signal."""
+
+import hashlib
+import logging
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+from filelock import FileLock, Timeout
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from echoshift.cli.progress import progress
+from echoshift.io import checkpoint, provenance
+from echoshift.io.checkpoint import Checkpoint
+from echoshift.systems.navier_stokes.parameters import COARSE_COST, Parameters
+from echoshift.systems.navier_stokes.series import to_dataset
+from echoshift.systems.navier_stokes.simulation import Simulation, State
+from echoshift.systems.sampling import count_intervals
+
+log = logging.getLogger(__name__)
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGUSR1, signal.SIGHUP)
+
+
+@contextmanager
+def _caught_signals() -> Iterator[list[int]]:
+    caught: list[int] = []
+    wanted = [
+        number
+        for number in STOP_SIGNALS
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN  # nohup
+    ]
+    previous = [signal.signal(number, lambda got, _: caught.append(got)) for number in wanted]
+    try:
+        yield caught
+    finally:
+        for number, handler in zip(wanted, previous, strict=True):
+            signal.signal(number, handler)
+
+
+@contextmanager
+def _sole_use(path: Path) -> Iterator[None]:
+    try:
+        # The wait lets a run that has just been told to stop finish saving.
+        with FileLock(path.with_name(f".{path.name}.lock"), timeout=5):
+            yield
+    except Timeout:
+        raise OSError(f"another process is running from the checkpoint {path}") from None
+
+
+def _advance_with_checkpoints(
+    simulation: Simulation, saved: Checkpoint, last_tick: int, path: Path, every: float
+) -> Checkpoint:
+    flow, state = simulation.parameters, saved.state
+    spent_before = saved.core_seconds - time.process_time()
+    commits = tuple(dict.fromkeys([*saved.commits, provenance.commit()]))
+
+    def save() -> Checkpoint:
+        latest = Checkpoint(state, saved.identity, spent_before + time.process_time(), commits)
+        try:
+            checkpoint.save(latest, path)
+        except OSError as error:
+            raise OSError(
+                f"cannot write the checkpoint {path}: {error.strerror}. Any earlier one is intact, "
+                "so the same command resumes from it"
+            ) from error
+        return latest
+
+    def work(at: State) -> float:
+        fine = simulation.time(at) + flow.spin_up
+        return max(fine, 0) + COARSE_COST * max(min(fine, 0) + flow.coarse_spin_up, 0)
+
+    end = State(state.velocity, last_tick)
+    with _caught_signals() as caught, progress(work(state), work(end)) as report:
+        due = 0.0  # The first leg is saved at once, which shows that saving works.
+        while state.tick < last_tick and not caught:
+            state = simulation.advance(state, interrupted=lambda: bool(caught))
+            report(work(state), f"t = {simulation.time(state):.1f} of {simulation.time(end):g}")
+            if time.monotonic() >= due:
+                save()
+                due = time.monotonic() + every
+        latest = save()
+    if state.tick < last_tick:
+        name, when = signal.Signals(caught[0]).name, simulation.time(state)
+        log.warning("stopped by %s at t = %.6g; the same command resumes from %s", name, when, path)
+        raise SystemExit(128 + caught[0])
+    return latest
+
+
+def run_with_checkpoints(
+    parameters: Parameters,
+    duration: float,
+    path: Path,
+    every: float,
+    initial: NDArray[np.floating] | None,
+    device: str,
+    threads: int,
+) -> xr.Dataset:
+    """Start, resume or extend the run whose checkpoint is `path`."""
+    last_tick = count_intervals(duration, parameters.interval)
+    start = "random" if initial is None else "sha256:" + hashlib.sha256(initial.data).hexdigest()
+    identity = asdict(parameters) | {"initial": start}
+    simulation = Simulation(parameters, device, threads)
+    with _sole_use(path):
+        if path.exists():
+            saved = checkpoint.load(path, identity)
+            log.info("resuming from %s at t = %.6g", path, simulation.time(saved.state))
+        else:
+            saved = Checkpoint(simulation.start(initial), identity)
+            if device == "cpu":
+                cost = tqdm.format_interval(parameters.expected_core_seconds(duration))
+                log.info(
+                    "starting at t = %g; expect about %s on one core",
+                    simulation.time(saved.state),
+                    cost,
+                )
+        if saved.state.tick < last_tick:
+            saved = _advance_with_checkpoints(simulation, saved, last_tick, path, every)
+    return to_dataset(parameters, saved.state, duration).assign_attrs(
+        initial=start,
+        device=device,
+        core_seconds=round(saved.core_seconds, 1),
+        solver_commit=", ".join(saved.commits),
+    )

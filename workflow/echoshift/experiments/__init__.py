@@ -1,0 +1,1 @@
+"""The papers' protocols: Datasets in, Datasets out."""

@@ -1,0 +1,1 @@
+"""Datasets in, Figures out."""

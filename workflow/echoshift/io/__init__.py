@@ -1,0 +1,1 @@
+"""Files: series, checkpoints and their provenance."""

@@ -1,0 +1,72 @@
+"""Checkpoints of a DNS: a NumPy .npz archive, whose checksums reveal damage. No pickles.
+
+`header` is JSON, `velocity` is shaped (3, mode) in the order of `Modes`, and `samples` has one
+row a sample.
+"""
+
+import json
+import zipfile
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from echoshift.io.atomic import replacing
+from echoshift.systems.navier_stokes.simulation import State
+
+FORMAT_VERSION = 1
+_SCALARS = [field.name for field in fields(State) if field.name not in ("velocity", "samples")]
+_WAY_OUT = "It has been left as it is. Delete it to start again, or choose another output."
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    state: State
+    identity: dict[str, Any]  # Everything that must be equal for a run to resume from here.
+    core_seconds: float = 0.0
+    commits: tuple[str, ...] = ()  # Every version of the code that has advanced this run.
+
+
+def save(checkpoint: Checkpoint, path: Path) -> None:
+    state = checkpoint.state
+    header = {
+        "format_version": FORMAT_VERSION,
+        "identity": checkpoint.identity,
+        "core_seconds": checkpoint.core_seconds,
+        "commits": checkpoint.commits,
+        "state": {name: getattr(state, name) for name in _SCALARS},
+    }
+    samples = np.array(state.samples)
+    with replacing(path) as partial, partial.open("wb") as file:
+        np.savez(file, header=json.dumps(header), velocity=state.velocity, samples=samples)
+
+
+def _read(path: Path) -> Checkpoint:
+    with zipfile.ZipFile(path) as members:
+        if members.testzip():
+            raise zipfile.BadZipFile("wrong checksum")
+    with np.load(path) as archive:
+        header = json.loads(archive["header"].item())
+        if header["format_version"] > FORMAT_VERSION:
+            raise NotImplementedError(f"format {header['format_version']} needs a newer echoshift")
+        state = State(archive["velocity"], samples=list(archive["samples"]), **header["state"])
+    return Checkpoint(state, header["identity"], header["core_seconds"], tuple(header["commits"]))
+
+
+def load(path: Path, identity: dict[str, Any]) -> Checkpoint:
+    """Read a checkpoint, which must be whole and belong to the run that `identity` describes."""
+    try:
+        checkpoint = _read(path)
+    except (zipfile.BadZipFile, EOFError, KeyError, OSError, RuntimeError, ValueError) as error:
+        problem = f"the checkpoint {path} is damaged or unreadable ({error})"
+        raise ValueError(f"{problem}. {_WAY_OUT}") from error
+    differences = [
+        f"{name} = {checkpoint.identity.get(name)}, not {value}"
+        for name, value in identity.items()
+        if checkpoint.identity.get(name) != value
+    ]
+    if differences:
+        problem = f"the checkpoint {path} is from another run, with {'; '.join(differences)}"
+        raise ValueError(f"{problem}. {_WAY_OUT}")
+    return checkpoint

@@ -1,0 +1,44 @@
+"""Which code, libraries and processor made a file."""
+
+import platform
+import shutil
+import subprocess
+from datetime import UTC, datetime
+from importlib.metadata import distributions
+from pathlib import Path
+
+import echoshift
+
+_LIBRARIES = ("numpy", "scipy", "numba", "pyfftw", "numba-cuda", "xarray", "netCDF4", "pandas")
+
+
+def _git(*arguments: str) -> str:
+    command = ["git", "-C", str(Path(echoshift.__file__).parent), *arguments, "--", "."]
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+
+
+def commit() -> str:
+    """The last commit that touched the package, or "unknown" outside a checkout."""
+    if not shutil.which("git") or not (last := _git("log", "-1", "--format=%H")):
+        return "unknown"
+    return last + ("+edits" if _git("status", "--porcelain") else "")
+
+
+def processor() -> str:
+    details = Path("/proc/cpuinfo")
+    lines = details.read_text().splitlines() if details.exists() else []
+    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return next(names, platform.machine())
+
+
+def attributes() -> dict[str, str]:
+    versions = [
+        f"{name} {found.version}" for name in _LIBRARIES for found in distributions(name=name)
+    ]
+    return {
+        "echoshift_version": echoshift.__version__,
+        "commit": commit(),
+        "libraries": ", ".join([f"python {platform.python_version()}", *versions]),
+        "processor": processor(),
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+    }

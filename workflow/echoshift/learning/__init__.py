@@ -1,0 +1,1 @@
+"""Reservoirs and readouts: arrays in, arrays out."""

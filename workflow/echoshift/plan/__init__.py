@@ -1,0 +1,1 @@
+"""What the Snakefile works out before any job starts. Quick to import."""

@@ -1,0 +1,43 @@
+"""The library of DNS members that take too long to recompute on every run.
+
+Each NetCDF file has a JSON record beside it, so that a match can be found without opening it.
+"""
+
+import hashlib
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from echoshift.systems.navier_stokes.parameters import Parameters
+
+FORMAT_VERSION = 1
+
+
+def identity(parameters: Parameters, duration: float) -> dict[str, Any]:
+    """Every physical and numerical parameter of a member."""
+    return asdict(parameters) | {"duration": duration}
+
+
+def checksum(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def find(library: Path, wanted: list[dict[str, Any]]) -> list[Path | None]:
+    """The stored file for each identity, where there is exactly that one."""
+    records = {path: json.loads(path.read_text()) for path in sorted(library.glob("*/*.json"))}
+    found: list[Path | None] = []
+    for member in wanted:
+        path = next((path for path in records if records[path]["parameters"] == member), None)
+        series = path.with_suffix(".nc") if path else None
+        if (
+            path
+            and series
+            and not (series.exists() and checksum(series) == records[path]["sha256"])
+        ):
+            raise ValueError(
+                f"the stored series {series} is missing or does not match its checksum. "
+                "Restore it, or set recompute: true"
+            )
+        found.append(series)
+    return found

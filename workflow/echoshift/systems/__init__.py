@@ -1,0 +1,1 @@
+"""Dynamical systems: parameters in, series out."""
