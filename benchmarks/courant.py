@@ -40,7 +40,7 @@ def run(flow, velocity, duration):
 def main(grids, courant):
     logging.disable()
     print(
-        "| Grid | Courant | Error in K | Error in ε | Budget error / ∫ε | Retreats | s per time unit |"
+        "| Grid | Courant | Error in K | Error in ε | Budget error | Retreats | s per time unit |"
     )
     print("|---|---|---|---|---|---|---|")
     for grid in map(int, grids):

@@ -1,7 +1,6 @@
-"""The checked config, and the one way in which rules call the library."""
+# The checked config, and the one way in which rules call the library.
 
 import json
-import os
 import shlex
 
 from snakemake.exceptions import WorkflowError
@@ -9,7 +8,9 @@ from snakemake.exceptions import WorkflowError
 sys.path.insert(0, str(ROOT / "workflow"))
 
 from echoshift.plan import code
-from echoshift.plan.config import make_plan
+from echoshift.plan.config import CHECKED_SERIES, LIVE_CHECK, make_plan
+from echoshift.plan.figures import transfer_figures, validation_figures
+from echoshift.plan.files import Files
 
 try:
     PLAN = make_plan(config, ROOT)
@@ -17,18 +18,25 @@ except ValueError as fault:
     raise WorkflowError(f"The config is not valid.\n{fault}") from None
 
 CONFIG = PLAN.config
-RESULTS = CONFIG["results"].rstrip("/")
+FILES = Files(CONFIG["results"].rstrip("/"))
+TRANSFER = CONFIG["transfer"]
+SOURCES, EXPERIMENTS = TRANSFER["sources"], TRANSFER["experiments"]
+FLOWS = [name for name in PLAN.dns if name in CONFIG["series"]]
+TRANSFER_FIGURES = transfer_figures(CONFIG, FILES)
+VALIDATION_FIGURES = validation_figures(CONFIG, FILES)
+FIGURES = TRANSFER_FIGURES | VALIDATION_FIGURES
 
 # Jobs run the library that lies beside this file, whatever is installed.
-ECHOSHIFT = (
-    f"PYTHONPATH={shlex.quote(str(ROOT / 'workflow'))} exec {shlex.quote(sys.executable)} -m echoshift"
+ECHOSHIFT = f"PYTHONPATH={shlex.quote(str(ROOT / 'workflow'))} exec {shlex.quote(sys.executable)} -m echoshift"
+STEP = (
+    "{ECHOSHIFT} step {params.call:q} --inputs {params.inputs:q} {output:q} 2> >(tee {log:q} >&2)"
 )
-STEP = "{ECHOSHIFT} step {params.call:q} --inputs {params.inputs:q} {output:q} 2> >(tee {log:q} >&2)"
 
 
 wildcard_constraints:
     name="[A-Za-z0-9_]+",
     member=r"\d+",
+    first=r"\d+",
 
 
 def call(function, **settings):
@@ -45,8 +53,31 @@ def any_of(names):
     return "|".join(names) or "(?!)"
 
 
-def series_file(name):
-    return f"{RESULTS}/series/{name}.nc"
+def source_of(wildcards):
+    return FILES.source(EXPERIMENTS[wildcards.name]["source"], "readout")
+
+
+def target_of(wildcards):
+    return FILES.series(EXPERIMENTS[wildcards.name]["target"])
+
+
+def batches_of(wildcards):
+    firsts = range(0, EXPERIMENTS[wildcards.name]["samples"], TRANSFER["batch_size"])
+    return [FILES.transfer(wildcards.name, f"batches/{first}") for first in firsts]
+
+
+def only(entry, *keys):
+    return {key: entry[key] for key in keys}
+
+
+def source_settings(wildcards):
+    return only(SOURCES[wildcards.name], "input", "output", "washout", "length")
+
+
+def target_settings(wildcards):
+    experiment = EXPERIMENTS[wildcards.name]
+    shared = only(SOURCES[experiment["source"]], "input", "output", "washout")
+    return shared | only(experiment, "window", "samples", "test_length")
 
 
 def simulation_call(wildcards):
@@ -57,6 +88,9 @@ def simulation_call(wildcards):
 def dns_member_files(wildcards):
     files = PLAN.dns[wildcards.name].stored
     return [
-        str(stored or f"{RESULTS}/members/{wildcards.name}/{member}.nc")
-        for member, stored in enumerate(files)
+        str(stored or FILES.member(wildcards.name, member)) for member, stored in enumerate(files)
     ]
+
+
+def figure_files(names):
+    return [FILES.figure(name, extension) for name in names for extension in ("pdf", "png")]

@@ -1,11 +1,11 @@
-"""Equations in, series out."""
+# Equations in, series out.
 
 
 rule simulate:
     output:
-        series_file("{name}"),
+        FILES.series("{name}"),
     log:
-        f"{RESULTS}/logs/simulate/{{name}}.log",
+        FILES.log("simulate/{name}"),
     wildcard_constraints:
         name=any_of(name for name in CONFIG["series"] if name not in PLAN.dns),
     params:
@@ -18,15 +18,19 @@ rule simulate:
 # The checkpoint is no declared output, since Snakemake would delete it when the job stops.
 rule dns_member:
     output:
-        f"{RESULTS}/members/{{name}}/{{member}}.nc",
+        FILES.member("{name}", "{member}"),
     log:
-        f"{RESULTS}/logs/dns_member/{{name}}/{{member}}.log",
+        FILES.log("dns_member/{name}/{member}"),
     threads: lambda w: PLAN.dns[w.name].threads
     params:
         flow=lambda w: PLAN.dns[w.name].arguments(int(w.member)),
         code=code.digest("cli.dns"),
-        checkpoint=lambda w: f"{RESULTS}/checkpoints/{w.name}/"
-        + PLAN.dns[w.name].checkpoint_name(int(w.member)),
+        checkpoint=lambda w: FILES.checkpoint(
+            w.name, PLAN.dns[w.name].checkpoint_name(int(w.member))
+        ),
+        cost=lambda w, input: PLAN.dns[w.name].cost(),
+    message:
+        "Simulating member {wildcards.member} of {wildcards.name}: {params.cost}."
     shell:
         "{ECHOSHIFT} dns {params.flow:q} --threads {threads} --checkpoint {params.checkpoint:q}"
         " --out {output:q} 2> >(trap '' INT TERM USR1; tee -a {log:q} >&2)"
@@ -36,15 +40,47 @@ rule dns_series:
     input:
         members=dns_member_files,
     output:
-        series_file("{name}"),
+        FILES.series("{name}"),
     log:
-        f"{RESULTS}/logs/dns_series/{{name}}.log",
+        FILES.log("dns_series/{name}"),
     wildcard_constraints:
         name=any_of(PLAN.dns),
     params:
         call=lambda w: call(
             "experiments.members:gather", stored=[bool(file) for file in PLAN.dns[w.name].stored]
         ),
+        inputs=named_inputs,
+        origin=lambda w: PLAN.dns[w.name].origin(),
+    message:
+        "Gathering {wildcards.name} from {params.origin}."
+    shell:
+        STEP
+
+
+rule flow_statistics:
+    input:
+        series=FILES.series("{name}"),
+    output:
+        FILES.turbulence("{name}/statistics"),
+    log:
+        FILES.log("flow_statistics/{name}"),
+    params:
+        call=call("experiments.flow_statistics:summarise"),
+        inputs=named_inputs,
+    shell:
+        STEP
+
+
+rule check_stored_series:
+    input:
+        series=FILES.series(LIVE_CHECK),
+        reference=FILES.series(CHECKED_SERIES),
+    output:
+        FILES.turbulence(LIVE_CHECK),
+    log:
+        FILES.log("check_stored_series"),
+    params:
+        call=call("experiments.flow_statistics:check_live"),
         inputs=named_inputs,
     shell:
         STEP

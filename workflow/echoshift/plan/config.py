@@ -6,12 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from echoshift.experiments.spans import split
 from echoshift.plan import code
 from echoshift.plan.dns import DnsPlan
 from echoshift.plan.schema import conform, unknown_key
 from echoshift.systems.sampling import count_intervals
 
 Config = dict[str, Any]
+CHECKED_SERIES, LIVE_CHECK = "turbulence_source", "live_check"
+VALIDATION_RUNS = {
+    "validation_single": {"scheme": "fast", "precision": "single"},
+    "validation_double": {"scheme": "fast", "precision": "double"},
+    "validation_paper": {"scheme": "paper", "precision": "double"},
+}
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,57 @@ def _check_series(name: str, entry: Config) -> None:
         count_intervals(entry["duration"], entry["interval"])
 
 
+def _look_up(key: str, name: str, entries: Config) -> Config:
+    if name not in entries:
+        raise ValueError(f"{key}: {name!r} is not one of {', '.join(entries)}")
+    return dict(entries[name])
+
+
+def _split(series: Config, **lengths: Any) -> None:
+    rows = count_intervals(series["duration"], series["interval"]) + 1
+    split(series.get("members", 1), rows, series["interval"], **lengths)
+
+
+def _check_transfer(transfer: Config, series: Config) -> None:
+    if transfer["mu"]["lowest"] >= transfer["mu"]["highest"]:
+        raise ValueError("transfer.mu.lowest: must be below transfer.mu.highest")
+    for name, source in transfer["sources"].items():
+        key = f"transfer.sources.{name}"
+        data = _look_up(f"{key}.series", source["series"], series)
+        with _blame(key):
+            _split(data, washout=source["washout"], length=source["length"])
+    for name, experiment in transfer["experiments"].items():
+        key = f"transfer.experiments.{name}"
+        source = _look_up(f"{key}.source", experiment["source"], transfer["sources"])
+        target = _look_up(f"{key}.target", experiment["target"], series)
+        window, samples = experiment["window"], experiment["samples"]
+        with _blame(key):
+            intervals = series[source["series"]]["interval"], target["interval"]
+            if intervals[0] != intervals[1]:
+                raise ValueError("source and target are sampled every {} and {}".format(*intervals))
+            lengths = {"washout": source["washout"], "length": experiment["test_length"]}
+            _split(target, **lengths, window=window, samples=samples)
+            if target["duration"] < 3 * window:
+                raise ValueError("section V needs a target whose members last three windows")
+
+
+def _checking_runs(config: Config, source: DnsPlan) -> dict[str, DnsPlan]:
+    """Variants of the source flow that test the solver, and are never taken from the library."""
+    variants = {
+        name: settings
+        | {"duration": config["validation"]["duration"], "spin_up": 0, "coarse_spin_up": 0}
+        for name, settings in VALIDATION_RUNS.items()
+    }
+    if any(source.stored):
+        other_seed = source.members[0].seed + 1
+        variants[LIVE_CHECK] = {"duration": config["turbulence"]["live_check"], "seed": other_seed}
+    entry = config["series"][CHECKED_SERIES] | {"members": 1}
+    with _blame("validation.duration or turbulence.live_check"):
+        return {
+            name: DnsPlan.from_config(entry | changes, None) for name, changes in variants.items()
+        }
+
+
 def make_plan(given: Config, root: Path) -> Plan:
     """`root` holds the Snakefile. A ValueError names the key at fault."""
     config = conform(given, root / "workflow/schemas/config.schema.yaml")
@@ -52,4 +110,7 @@ def make_plan(given: Config, root: Path) -> Plan:
         if entry["system"] == "navier_stokes":
             with _blame(f"series.{name}"):
                 dns[name] = DnsPlan.from_config(entry, library)
+    _check_transfer(config["transfer"], config["series"])
+    if CHECKED_SERIES in dns:
+        dns |= _checking_runs(config, dns[CHECKED_SERIES])
     return Plan(config, dns)

@@ -42,7 +42,9 @@ class DnsPlan:
         if not allow_unresolved:
             members[0].require_resolved()
         wanted = [stored.identity(member, duration) for member in members]
-        files = stored.find(library, wanted) if library else [None for _ in members]
+        files: list[Path | None] = (
+            stored.find(library, wanted) if library else [None] * len(members)
+        )
         threads, device = entry.get("threads", 1), entry.get("device", "cpu")
         return cls(members, files, duration, threads, device, allow_unresolved)
 

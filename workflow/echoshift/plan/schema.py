@@ -28,11 +28,11 @@ def _read_text_as_value(config: dict[str, Any], error: ValidationError) -> None:
     """YAML reads 1e-8 as text, and --config reads every nested value as text."""
     if error.validator == "type" and isinstance(text := error.instance, str):
         try:
-            value = float(text)
+            value: Any = float(text)
         except ValueError:
-            value = {"true": True, "false": False, "null": None}.get(text.lower(), text)  # type: ignore[assignment]
+            value = {"true": True, "false": False, "null": None}.get(text.lower(), text)
         *parents, key = error.absolute_path
-        reduce(getitem, parents, config)[key] = value  # type: ignore[arg-type,index]
+        reduce(getitem, parents, config)[key] = value
 
 
 def unknown_key(path: list[str], key: str, known: Collection[str]) -> str:
@@ -45,7 +45,7 @@ def _explain(error: ValidationError) -> str:
     path = [str(part) for part in error.absolute_path]
     if error.validator != "additionalProperties":
         return f"{'.'.join(path) or 'top level'}: {error.message}"
-    known = error.schema["properties"]  # type: ignore[index]
+    known = error.schema["properties"]
     return "\n".join(unknown_key(path, key, known) for key in error.instance if key not in known)
 
 

@@ -12,7 +12,7 @@ LOAD, FIRST, MIDDLE, LAST = range(4)
 LAST stores its result as the base of the next step."""
 
 
-def wavenumbers(grid: int) -> NDArray[np.float64]:
+def wavenumbers(grid: int) -> NDArray[np.floating]:
     """The k of each index along an axis, in the order that per-axis tables use."""
     return np.fft.fftfreq(grid, 1 / grid).round()
 

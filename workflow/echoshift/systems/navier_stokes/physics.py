@@ -58,8 +58,8 @@ def advection(k: Vector, stress: Stresses, unshift: Number) -> Vector:
 @pointwise
 def force(k: Vector, push: Number) -> tuple[Number, Number]:
     """The x and y modes of A (-sin x cos y, cos x sin y, 0), given push = i A / 4."""
-    forced = (dot(k, k) == 2) * (k[2] == 0)
-    return forced * k[0] * push, -(forced * k[1] * push)
+    forced = scale(k[2] == 0, scale(dot(k, k) == 2, k))
+    return forced[0] * push, -(forced[1] * push)
 
 
 @pointwise

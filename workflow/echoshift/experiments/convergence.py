@@ -1,0 +1,56 @@
+"""Appendix A: how the averages that training needs converge with the length of the data."""
+
+import numpy as np
+import xarray as xr
+
+from echoshift.experiments.domain import Domain
+from echoshift.experiments.labelled import labelled
+from echoshift.experiments.naming import describe
+from echoshift.experiments.reservoirs import unpack
+from echoshift.experiments.spans import Span
+from echoshift.learning.readout import Array
+
+PIECES = 256
+LAGS = 50
+
+
+def _spread(means: Array, group: int) -> float:
+    """The standard deviation between disjoint runs of `group` pieces, relative to the mean."""
+    runs = means[: len(means) // group * group].reshape(-1, group, means[0].size).mean(axis=1)
+    return float(np.sqrt(runs.var(axis=0, ddof=1).sum()) / np.linalg.norm(means.mean(axis=0)))
+
+
+def correlations(
+    series: xr.Dataset,
+    reservoirs: xr.Dataset,
+    input: str,
+    output: str,
+    washout: float,
+    length: float,
+) -> xr.Dataset:
+    """The sampling error of ⟨r r⟩, ⟨r v⟩, C_uu and C_uv, in the Frobenius norm, for reservoir 0."""
+    domain = Domain(series, input, output)
+    spans = domain.split(washout, length).rest
+    rows = max(1, sum(stop - start for _, start, stop in spans) // PIECES)
+    pieces = [
+        Span(member, first, first + rows)
+        for member, start, stop in spans
+        for first in range(max(start, LAGS), stop - rows + 1, rows)
+    ]
+    sums: dict[str, list[Array]] = {"⟨r r⟩": [], "⟨r v⟩": [], "C_uu": [], "C_uv": []}
+    driven = domain.each(unpack(reservoirs)[0], pieces)
+    for (member, start, stop), (states, outputs) in zip(pieces, driven, strict=True):
+        past = np.hstack([domain.inputs[member, start - lag : stop - lag] for lag in range(LAGS)])
+        pairs = (states, states), (states, outputs), (past, past[:, :1]), (past, outputs)
+        for collected, (left, right) in zip(sums.values(), pairs, strict=True):
+            collected.append(left.T @ right)
+    groups = 2 ** np.arange(int(np.log2(len(pieces) / 3)) + 1)
+    errors = [[_spread(np.array(each), int(group)) for group in groups] for each in sums.values()]
+    result = labelled(
+        average=("average", list(sums), "average over time"),
+        length=("length", groups * rows * domain.interval, "length of the data"),
+        relative_error=("average length", errors, "spread between disjoint stretches, relative"),
+    ).assign_attrs(source=describe(series))
+    if "turnover_time" in series:
+        result.attrs["turnover_time"] = float(series.turnover_time.mean())
+    return result

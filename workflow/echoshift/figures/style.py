@@ -1,0 +1,62 @@
+"""The look of every figure: print sizes, and Okabe and Ito's colours, never as the only cue."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+COLUMN, PAGE = 3.4, 7.0  # Inches.
+BLUE, SKY, GREEN = "#0072B2", "#56B4E9", "#009E73"
+RED, ORANGE, PURPLE, GREY = "#D55E00", "#E69F00", "#CC79A7", "#666666"
+
+_SETTINGS: Any = {
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.titlelocation": "left",
+    "legend.fontsize": 7,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "figure.titlesize": 8,
+    "axes.linewidth": 0.6,
+    "lines.linewidth": 1.0,
+    "lines.markersize": 3,
+    "legend.frameon": False,
+    "figure.constrained_layout.use": True,
+    "savefig.dpi": 250,
+    "pdf.fonttype": 42,
+}
+_Arguments = ParamSpec("_Arguments")
+
+
+class Sheet(Figure):
+    """A figure that keeps the style when it is saved, and leaves matplotlib's settings alone."""
+
+    def __init__(self, width: float, height: float) -> None:
+        super().__init__(figsize=(width, height))
+
+    def savefig(self, fname: Any, **options: Any) -> None:
+        if str(fname).endswith(".pdf"):
+            options.setdefault("metadata", {"CreationDate": None})
+        with mpl.rc_context(_SETTINGS):
+            super().savefig(fname, **options)
+
+
+def styled(draw: Callable[_Arguments, Figure]) -> Callable[_Arguments, Figure]:
+    @wraps(draw)
+    def in_style(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> Figure:
+        with mpl.rc_context(_SETTINGS):
+            return draw(*arguments, **keywords)
+
+    return in_style
+
+
+def as_text(name: object) -> str:
+    """A name that matplotlib will not read as maths."""
+    return str(name).replace("$", r"\$")
+
+
+def legend_below(figure: Figure, axes: Axes, columns: int) -> None:
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=columns)

@@ -1,0 +1,46 @@
+# Checks of the DNS. The forced runs among them come from the simulation rules.
+
+
+rule taylor_green:
+    """The decaying vortex."""
+    output:
+        FILES.turbulence("taylor_green"),
+    log:
+        FILES.log("taylor_green"),
+    params:
+        call=call(
+            "experiments.validation:taylor_green_decay", **CONFIG["validation"]["taylor_green"]
+        ),
+        inputs=named_inputs,
+    shell:
+        STEP
+
+
+rule taylor_green_reference:
+    """The user's copy of a published decay."""
+    input:
+        table=CONFIG["validation"].get("reference", []),
+    output:
+        FILES.turbulence("taylor_green_reference"),
+    log:
+        FILES.log("taylor_green_reference"),
+    params:
+        call=call("io.decay_table:read_decay"),
+        inputs=named_inputs,
+    shell:
+        STEP
+
+
+rule validation_table:
+    """The numbers behind the validation figure."""
+    input:
+        **VALIDATION_FIGURES["dns_validation"].inputs,
+    output:
+        FILES.table("dns_validation"),
+    log:
+        FILES.log("validation_table"),
+    params:
+        call=call("figures.validation:validation_table"),
+        inputs=named_inputs,
+    shell:
+        STEP
