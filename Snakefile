@@ -16,6 +16,7 @@ configfile: ROOT / "config/config.yaml"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/simulate.smk"
 include: "workflow/rules/transfer.smk"
+include: "workflow/rules/forecast.smk"
 include: "workflow/rules/validation.smk"
 include: "workflow/rules/figures.smk"
 

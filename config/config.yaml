@@ -35,6 +35,10 @@ series:
     spin_up: 50
     duration: 1000
     seed: 3
+  cdv: {system: charney_devore, gamma: 0.2, interval: 0.5, dt: 0.1, duration: 42000, seed: 4}
+  cdv_target: {system: charney_devore, gamma: 0.19, interval: 0.5, dt: 0.1, duration: 30000, seed: 5}
+  ks: {system: kuramoto_sivashinsky, length: 35, points: 64, interval: 0.25, dt: 0.25, duration: 13000, seed: 6}
+  ks_target: {system: kuramoto_sivashinsky, length: 36, points: 64, interval: 0.25, dt: 0.25, duration: 7000, seed: 7}
 
 turbulence:
   live_check: 300
@@ -55,3 +59,41 @@ transfer:
     lorenz32: {source: lorenz, target: lorenz32, window: 5, samples: 100, test_length: 5000}
     lorenz40: {source: lorenz, target: lorenz40, window: 5, samples: 100, test_length: 5000}
     turbulence: {source: turbulence, target: turbulence_target, window: 50, samples: 20, test_length: 2000}
+
+forecast:
+  protocol: {training: 500, washout: 100, starts: 50, spacing: 3, limit: 20, threshold: 0.4}
+  sizes: [100, 200, 500, 1000, 2000]
+  tuning_size: 500
+  realizations: 10
+  seed: 0
+  batch_size: 5
+  experiments: # Tables 1 to 5 of the supplement.
+    cdv:
+      series: cdv
+      modes: 5
+      models:
+        esn: {degree: 3.5, leak: 0.8778, input_scale: 0.64999, spectral_radius: 0.7, ridge: 1e-5}
+        hybrid_a: {degree: 3.5, leak: 0.8778, input_scale: 0.8, spectral_radius: 0.55, ridge: 5e-5}
+        hybrid_b: {degree: 2.5, leak: 0.8099, input_scale: 0.40499, spectral_radius: 0.65, ridge: 1e-5}
+    ks19:
+      series: ks
+      modes: 19
+      models:
+        esn: {degree: 3.5, leak: 1, input_scale: 0.1, spectral_radius: 0.3, ridge: 1e-5}
+        hybrid_a: {degree: 3, leak: 1, input_scale: 0.378, spectral_radius: 0.4, ridge: 5e-5}
+        hybrid_b: {degree: 2.5, leak: 0.95, input_scale: 0.4, spectral_radius: 0.3, ridge: 5e-5}
+    ks29:
+      series: ks
+      modes: 29
+      models:
+        esn: {degree: 3.5, leak: 1, input_scale: 0.1, spectral_radius: 0.3, ridge: 1e-5}
+        hybrid_a: {degree: 2.5, leak: 0.8499, input_scale: 0.5, spectral_radius: 0.35, ridge: 1e-4}
+        hybrid_b: {degree: 3, leak: 0.95, input_scale: 0.045, spectral_radius: 0.3, ridge: 7.2e-5}
+  adaptation:
+    targets: {cdv: cdv_target, ks19: ks_target}
+    models: [esn, hybrid_b]
+    lengths: [1, 2, 5, 15, 50]
+    realizations: 4
+  search:
+    steps: 3
+    widen: {experiments: [cdv, ks19], models: [esn, hybrid_b]}

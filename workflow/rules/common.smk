@@ -11,6 +11,7 @@ from echoshift.plan import code
 from echoshift.plan.config import CHECKED_SERIES, LIVE_CHECK, make_plan
 from echoshift.plan.figures import transfer_figures, validation_figures
 from echoshift.plan.files import Files
+from echoshift.plan.forecast import ForecastPlan
 
 try:
     PLAN = make_plan(config, ROOT)
@@ -21,6 +22,7 @@ CONFIG = PLAN.config
 FILES = Files(CONFIG["results"].rstrip("/"))
 TRANSFER = CONFIG["transfer"]
 SOURCES, EXPERIMENTS = TRANSFER["sources"], TRANSFER["experiments"]
+FORECAST = ForecastPlan(CONFIG["forecast"], FILES)
 FLOWS = [name for name in PLAN.dns if name in CONFIG["series"]]
 TRANSFER_FIGURES = transfer_figures(CONFIG, FILES)
 VALIDATION_FIGURES = validation_figures(CONFIG, FILES)
@@ -37,6 +39,8 @@ wildcard_constraints:
     name="[A-Za-z0-9_]+",
     member=r"\d+",
     first=r"\d+",
+    model="esn|hybrid_a|hybrid_b",
+    kind="paper|wide",
 
 
 def call(function, **settings):

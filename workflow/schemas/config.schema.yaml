@@ -2,7 +2,7 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: The workflow's config. config/README.md explains each key.
 type: object
 additionalProperties: false
-required: [results, recompute, series, transfer, turbulence, validation]
+required: [results, recompute, series, transfer, turbulence, validation, forecast]
 properties:
   results: {type: string, minLength: 1}
   recompute: {type: boolean}
@@ -84,7 +84,83 @@ properties:
           duration: {$ref: "#/$defs/positive"}
           interval: {$ref: "#/$defs/positive"}
 
+  forecast:
+    type: object
+    additionalProperties: false
+    required: [protocol, sizes, tuning_size, realizations, seed, batch_size, experiments, adaptation, search]
+    properties:
+      protocol:
+        type: object
+        additionalProperties: false
+        required: [training, washout, starts, spacing, limit, threshold]
+        properties:
+          training: {$ref: "#/$defs/positive"}
+          washout: {$ref: "#/$defs/count"}
+          starts: {$ref: "#/$defs/count"}
+          spacing: {$ref: "#/$defs/positive"}
+          limit: {$ref: "#/$defs/positive"}
+          threshold: {$ref: "#/$defs/positive"}
+      sizes: {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/size"}}
+      tuning_size: {$ref: "#/$defs/size"}
+      realizations: {$ref: "#/$defs/count"}
+      seed: {$ref: "#/$defs/seed"}
+      batch_size: {$ref: "#/$defs/count"}
+      experiments:
+        $ref: "#/$defs/named"
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          required: [series, modes, models]
+          properties:
+            series: {$ref: "#/$defs/name"}
+            modes: {$ref: "#/$defs/count"}
+            models:
+              type: object
+              additionalProperties: false
+              required: [esn, hybrid_a, hybrid_b]
+              properties:
+                esn: {$ref: "#/$defs/forecaster"}
+                hybrid_a: {$ref: "#/$defs/forecaster"}
+                hybrid_b: {$ref: "#/$defs/forecaster"}
+      adaptation:
+        type: object
+        additionalProperties: false
+        required: [targets, models, lengths, realizations]
+        properties:
+          targets: {type: object, additionalProperties: {$ref: "#/$defs/name"}}
+          models: {$ref: "#/$defs/models"}
+          lengths: {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/positive"}}
+          realizations: {$ref: "#/$defs/count"}
+      search:
+        type: object
+        additionalProperties: false
+        required: [steps, widen]
+        properties:
+          steps: {$ref: "#/$defs/seed"}
+          widen:
+            type: object
+            additionalProperties: false
+            required: [experiments, models]
+            properties:
+              experiments: {type: array, items: {$ref: "#/$defs/name"}}
+              models: {$ref: "#/$defs/models"}
+
 $defs:
+  size: {type: integer, minimum: 2, maximum: 20000}
+  models: {type: array, minItems: 1, uniqueItems: true, items: {enum: [esn, hybrid_a, hybrid_b]}}
+  forecaster:
+    type: object
+    additionalProperties: false
+    properties:
+      degree: {$ref: "#/$defs/positive"}
+      leak: {type: number, exclusiveMinimum: 0, maximum: 1}
+      input_scale: {$ref: "#/$defs/positive"}
+      spectral_radius: {$ref: "#/$defs/not_negative"}
+      ridge: {$ref: "#/$defs/not_negative"}
+      bias_scale: {$ref: "#/$defs/not_negative"}
+      noise: {$ref: "#/$defs/not_negative"}
+      inputs_per_node: {$ref: "#/$defs/count"}
+      direct: {type: boolean}
   grid: {type: integer, minimum: 8, maximum: 2048, multipleOf: 2}
   named: {type: object, propertyNames: {pattern: "^[A-Za-z0-9_]+$"}}
   name: {type: string, minLength: 1}
@@ -104,6 +180,7 @@ $defs:
       interval: {$ref: "#/$defs/positive"}
       members: {$ref: "#/$defs/members"}
       spin_up: {$ref: "#/$defs/not_negative"}
+      averaging: {$ref: "#/$defs/positive"}
       dt: {$ref: "#/$defs/positive"}
       seed: {$ref: "#/$defs/seed"}
     allOf:
@@ -113,6 +190,20 @@ $defs:
             rho: {$ref: "#/$defs/positive"}
             sigma: {$ref: "#/$defs/positive"}
             beta: {$ref: "#/$defs/positive"}
+      - if: {required: [system], properties: {system: {const: charney_devore}}}
+        then:
+          properties:
+            gamma: {$ref: "#/$defs/number"}
+            beta: {$ref: "#/$defs/number"}
+            damping: {$ref: "#/$defs/positive"}
+            aspect: {$ref: "#/$defs/positive"}
+            u1_star: {$ref: "#/$defs/number"}
+            u4_star: {$ref: "#/$defs/number"}
+      - if: {required: [system], properties: {system: {const: kuramoto_sivashinsky}}}
+        then:
+          properties:
+            length: {$ref: "#/$defs/positive"}
+            points: {type: integer, minimum: 8, maximum: 1024}
       - if: {required: [system], properties: {system: {const: navier_stokes}}}
         then:
           required: [grid, viscosity]

@@ -4,7 +4,8 @@ import numpy as np
 import xarray as xr
 
 from echoshift.experiments.labelled import labelled
-from echoshift.learning.reservoir import Reservoir, gaussian_reservoir
+from echoshift.learning.random_reservoirs import gaussian_reservoir
+from echoshift.learning.reservoir import Reservoir
 
 
 def draw(

@@ -93,15 +93,3 @@ class Reservoir:
         total = np.ascontiguousarray(self._weights @ extended)
         kernels.relax(total.ravel(), extended.ravel(), float(self.leak))
         return total
-
-
-def gaussian_reservoir(
-    random: np.random.Generator, size: int, gain: float, input_scale: float, bias_scale: float
-) -> Reservoir:
-    """Inubushi & Goto's r ← tanh(g (J r + ε u + η ξ)), with J ~ N(0, 1/N) and ξ ~ N(0, 1).
-
-    The one input reaches every node with the same weight, and J is not rescaled.
-    """
-    connections = random.standard_normal((size, size)) / np.sqrt(size)
-    bias = bias_scale * random.standard_normal(size)
-    return Reservoir(gain * connections, np.full((size, 1), gain * input_scale), gain * bias)

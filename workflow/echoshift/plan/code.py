@@ -50,9 +50,10 @@ def digest(*modules: str) -> str:
     return hashlib.sha256(code.encode()).hexdigest()[:16]
 
 
-def arguments(module: str, function: str) -> list[str]:
-    """The names of a function's arguments, without importing its module."""
-    for node in ast.parse(_parse(f"echoshift.{module}")[0]).body:
-        if isinstance(node, ast.FunctionDef) and node.name == function:
-            return [argument.arg for argument in (*node.args.args, *node.args.kwonlyargs)]
-    raise ValueError(f"echoshift.{module} has no function {function}")
+def arguments(module: str) -> dict[str, list[str]]:
+    """The argument names of each function of a module, without importing it."""
+    return {
+        node.name: [argument.arg for argument in (*node.args.args, *node.args.kwonlyargs)]
+        for node in ast.parse(_parse(f"echoshift.{module}")[0]).body
+        if isinstance(node, ast.FunctionDef)
+    }

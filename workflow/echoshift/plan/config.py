@@ -36,13 +36,16 @@ def _blame(key: str) -> Iterator[None]:
 
 
 def _check_series(name: str, entry: Config) -> None:
-    """A system's keys are the arguments of its `simulate`, so a new system needs no schema."""
+    """A system's keys are the arguments of its `simulate` and `dynamics`: it needs no schema."""
     system = entry["system"]
     if system == "navier_stokes":
         known = DnsPlan.keys()
     else:
         with _blame(f"series.{name}.system"):
-            known = ["system", *code.arguments(f"systems.{system}", "simulate")]
+            functions = code.arguments(f"systems.{system}")
+            if "simulate" not in functions:
+                raise ValueError(f"echoshift.systems.{system} has no function simulate")
+        known = ["system", *functions["simulate"], *functions.get("dynamics", [])]
     if unknown := sorted(set(entry) - set(known)):
         raise ValueError("\n".join(unknown_key(["series", name], key, known) for key in unknown))
     with _blame(f"series.{name}"):
@@ -83,6 +86,23 @@ def _check_transfer(transfer: Config, series: Config) -> None:
                 raise ValueError("section V needs a target whose members last three windows")
 
 
+def _check_forecast(forecast: Config, series: Config) -> None:
+    experiments = forecast["experiments"]
+    for name, experiment in experiments.items():
+        key = f"forecast.experiments.{name}.series"
+        system = _look_up(key, experiment["series"], series)["system"]
+        if "dynamics" not in code.arguments(f"systems.{system}"):
+            raise ValueError(f"{key}: {system} has no `dynamics` to build a reduced model from")
+    for name, target in forecast["adaptation"]["targets"].items():
+        key = f"forecast.adaptation.targets.{name}"
+        pair = series[_look_up(key, name, experiments)["series"]], _look_up(key, target, series)
+        for shared in ("system", "interval", "points"):
+            if pair[0].get(shared) != pair[1].get(shared):
+                raise ValueError(f"{key}: source and target must have the same {shared}")
+    for name in forecast["search"]["widen"]["experiments"]:
+        _look_up("forecast.search.widen.experiments", name, experiments)
+
+
 def _checking_runs(config: Config, source: DnsPlan) -> dict[str, DnsPlan]:
     """Variants of the source flow that test the solver, and are never taken from the library."""
     variants = {
@@ -111,6 +131,7 @@ def make_plan(given: Config, root: Path) -> Plan:
             with _blame(f"series.{name}"):
                 dns[name] = DnsPlan.from_config(entry, library)
     _check_transfer(config["transfer"], config["series"])
+    _check_forecast(config["forecast"], config["series"])
     if CHECKED_SERIES in dns:
         dns |= _checking_runs(config, dns[CHECKED_SERIES])
     return Plan(config, dns)

@@ -28,6 +28,9 @@ class Files:
     def transfer(self, experiment: str, stage: str) -> str:
         return f"{self.root}/transfer/{experiment}/{stage}.nc"
 
+    def forecast(self, experiment: str, stage: str) -> str:
+        return f"{self.root}/forecast/{experiment}/{stage}.nc"
+
     def figure(self, name: str, extension: str) -> str:
         return f"{self.root}/figures/{name}.{extension}"
 

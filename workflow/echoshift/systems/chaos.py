@@ -1,0 +1,78 @@
+"""A quadratic system's series, with its largest Lyapunov exponent."""
+
+import json
+import logging
+from math import ceil
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from echoshift.systems.quadratic import Array, QuadraticSystem
+from echoshift.systems.sampling import DivergedError, count_intervals
+
+log = logging.getLogger(__name__)
+PAIRS, RENORMALISATIONS, GAP = 32, 250, 1e-8
+LEAST_GROWTH = 10.0  # e-foldings. Along a periodic orbit a gap grows by only a few, however long.
+
+
+def lyapunov_exponent(
+    system: QuadraticSystem, states: Array, time: float, random: np.random.Generator
+) -> tuple[float, float]:
+    """The mean growth rate of a small gap that starts at each of `states`, and its standard error.
+
+    Each pair runs for `time`, after a fifth as long in which its gap turns to the fastest direction.
+    """
+    stride = ceil(time / system.interval / RENORMALISATIONS)
+    gaps, growth = random.standard_normal(states.shape), []
+    for _ in range(RENORMALISATIONS + RENORMALISATIONS // 5):
+        gaps *= GAP / np.linalg.norm(gaps, axis=1, keepdims=True)
+        states, moved = np.split(
+            system.trajectories(np.vstack([states, states + gaps]), stride)[-1], 2
+        )
+        gaps = moved - states
+        gaps[~gaps.any(axis=1)] = np.finfo(float).eps  # Contraction to below round-off.
+        growth.append(np.log(np.linalg.norm(gaps, axis=1) / GAP))
+    rates = np.mean(growth[-RENORMALISATIONS:], axis=0) / (stride * system.interval)
+    return float(rates.mean()), float(rates.std(ddof=1) / np.sqrt(len(rates)))
+
+
+def record(
+    name: str,
+    system: QuadraticSystem,
+    constants: dict[str, Any],
+    start: Array,
+    spin_up: float,
+    duration: float,
+    averaging: float,
+    seed: int,
+) -> xr.Dataset:
+    """`state(member, time, component)`. `constants` lets a later stage rebuild the equations."""
+    count, skipped = count_intervals(duration, system.interval) + 1, ceil(spin_up / system.interval)
+    run = system.trajectories(start[None], skipped + count)[:, 0]
+    if not (finite := np.isfinite(run).all(axis=1)).all():
+        raise DivergedError(
+            f"{name} diverged at t = {(finite.argmin() - skipped) * system.interval:.6g} (spin-up "
+            f"ends at 0): dt = {system.dt:g} is probably too long, or the grid too coarse"
+        )
+    run = run[skipped:]
+    # From the second half, so that chaos which dies out along the series does not count.
+    states = run[np.linspace(count // 2, count - 1, PAIRS).astype(int)]
+    exponent, error = lyapunov_exponent(system, states, averaging, np.random.default_rng([seed, 1]))
+    chaotic = exponent > 3 * error and exponent * averaging > LEAST_GROWTH
+    if not chaotic:
+        log.warning("%s is not chaotic here: λ = %.2g ± %.1g", name, exponent, error)
+    return xr.Dataset(
+        {"state": (("member", "time", "component"), run[None], {"long_name": "state"})},
+        coords={
+            "member": ("member", [0], {"long_name": "independent run"}),
+            "time": (
+                "time",
+                np.round(np.arange(count) * system.interval, 12),
+                {"long_name": "time"},
+            ),
+        },
+        attrs=constants
+        | {"system": name, "constants": json.dumps(constants), "seed": seed, "spin_up": spin_up}
+        | {"lyapunov_exponent": exponent, "lyapunov_error": error, "chaotic": int(chaotic)},
+    )
