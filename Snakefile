@@ -17,6 +17,7 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/simulate.smk"
 include: "workflow/rules/transfer.smk"
 include: "workflow/rules/forecast.smk"
+include: "workflow/rules/own_data.smk"
 include: "workflow/rules/validation.smk"
 include: "workflow/rules/figures.smk"
 
@@ -24,19 +25,44 @@ include: "workflow/rules/figures.smk"
 rule transfer:
     """Inubushi & Goto: Figures 1 to 7, Table I and our further figures."""
     input:
-        figure_files(TRANSFER_FIGURES),
-        [FILES.table("table1")] if FLOWS else [],
+        displayed("transfer"),
         [FILES.turbulence(LIVE_CHECK)] if LIVE_CHECK in PLAN.dns else [],
 
 
-rule validation:
-    """Checks of the DNS against a published decay, and of its settings against each other."""
+rule forecast:
+    """Lesjak & Doan: Figures 1 to 3, example forecasts, and transfer for forecasters."""
     input:
-        figure_files(VALIDATION_FIGURES),
-        FILES.table("dns_validation"),
+        displayed("forecast"),
+
+
+rule compare:
+    """The method for users' data, against the paper's."""
+    input:
+        displayed("compare"),
+
+
+rule own_data:
+    """The files named under own_data in the config."""
+    input:
+        own_data_files(),
+
+
+rule search:
+    """The hyperparameter searches. Not part of the default."""
+    input:
+        displayed("search"),
+
+
+rule validation:
+    """Checks of the DNS. Not part of the default."""
+    input:
+        displayed("validation"),
 
 
 rule all:
     default_target: True
     input:
         rules.transfer.input,
+        rules.forecast.input,
+        rules.compare.input,
+        rules.own_data.input,

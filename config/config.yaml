@@ -97,3 +97,15 @@ forecast:
   search:
     steps: 3
     widen: {experiments: [cdv, ks19], models: [esn, hybrid_b]}
+
+comparison: # The method for users' data, against the paper's.
+  seeds: 3
+  source_rows: 100000
+  test_rows: 50000
+  experiments: [lorenz32, lorenz40, turbulence]
+  unseen: # Systems that had no part in designing the method. Columns are components of the state.
+    cdv: {source: cdv, target: cdv_target, inputs: [0, 1], output: 3, window_rows: 500, windows: 20}
+    ks: {source: ks, target: ks_target, inputs: [0, 8], output: 4, window_rows: 500, windows: 20}
+  similarity: {rho: [28, 30, 32, 36, 40, 50, 60, 80], windows: 10}
+
+own_data: {} # See docs/own-data.md.

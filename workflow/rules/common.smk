@@ -9,7 +9,7 @@ sys.path.insert(0, str(ROOT / "workflow"))
 
 from echoshift.plan import code
 from echoshift.plan.config import CHECKED_SERIES, LIVE_CHECK, make_plan
-from echoshift.plan.figures import transfer_figures, validation_figures
+from echoshift.plan.displays import comparison_inputs, displays
 from echoshift.plan.files import Files
 from echoshift.plan.forecast import ForecastPlan
 
@@ -23,10 +23,11 @@ FILES = Files(CONFIG["results"].rstrip("/"))
 TRANSFER = CONFIG["transfer"]
 SOURCES, EXPERIMENTS = TRANSFER["sources"], TRANSFER["experiments"]
 FORECAST = ForecastPlan(CONFIG["forecast"], FILES)
-FLOWS = [name for name in PLAN.dns if name in CONFIG["series"]]
-TRANSFER_FIGURES = transfer_figures(CONFIG, FILES)
-VALIDATION_FIGURES = validation_figures(CONFIG, FILES)
-FIGURES = TRANSFER_FIGURES | VALIDATION_FIGURES
+COMPARISON = CONFIG["comparison"]
+OWN = PLAN.own_data
+TARGETS = displays(CONFIG, FILES)
+FIGURES = {name: each for target in TARGETS.values() for name, each in target.figures.items()}
+TABLES = {name: each for target in TARGETS.values() for name, each in target.tables.items()}
 
 # Jobs run the library that lies beside this file, whatever is installed.
 ECHOSHIFT = f"PYTHONPATH={shlex.quote(str(ROOT / 'workflow'))} exec {shlex.quote(sys.executable)} -m echoshift"
@@ -39,6 +40,7 @@ wildcard_constraints:
     name="[A-Za-z0-9_]+",
     member=r"\d+",
     first=r"\d+",
+    seed=r"\d+",
     model="esn|hybrid_a|hybrid_b",
     kind="paper|wide",
 
@@ -96,5 +98,17 @@ def dns_member_files(wildcards):
     ]
 
 
-def figure_files(names):
-    return [FILES.figure(name, extension) for name in names for extension in ("pdf", "png")]
+def displayed(target):
+    """The figures and tables of a target."""
+    figures = [
+        FILES.figure(name, kind) for name in TARGETS[target].figures for kind in ("pdf", "png")
+    ]
+    return figures + [FILES.table(name) for name in TARGETS[target].tables]
+
+
+def own_data_files():
+    return [
+        FILES.own(name, file)
+        for name, entry in OWN.items()
+        for file in ("model.nc", *(f"predictions/{stem}.csv" for stem in entry.predictions()))
+    ]

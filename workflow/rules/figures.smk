@@ -18,15 +18,17 @@ rule figure:
         STEP
 
 
-rule table_one:
+rule table:
     input:
-        **{name: FILES.turbulence(f"{name}/statistics") for name in FLOWS},
+        unpack(lambda w: TABLES[w.name].inputs),
     output:
-        FILES.table("table1"),
+        FILES.table("{name}"),
     log:
-        FILES.log("table_one"),
+        FILES.log("table/{name}"),
+    wildcard_constraints:
+        name=any_of(TABLES),
     params:
-        call=call("figures.tables:table_one"),
+        call=lambda w: call(f"figures.{TABLES[w.name].function}"),
         inputs=named_inputs,
     shell:
         STEP

@@ -29,18 +29,3 @@ rule taylor_green_reference:
         inputs=named_inputs,
     shell:
         STEP
-
-
-rule validation_table:
-    """The numbers behind the validation figure."""
-    input:
-        **VALIDATION_FIGURES["dns_validation"].inputs,
-    output:
-        FILES.table("dns_validation"),
-    log:
-        FILES.log("validation_table"),
-    params:
-        call=call("figures.validation:validation_table"),
-        inputs=named_inputs,
-    shell:
-        STEP

@@ -2,7 +2,7 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: The workflow's config. config/README.md explains each key.
 type: object
 additionalProperties: false
-required: [results, recompute, series, transfer, turbulence, validation, forecast]
+required: [results, recompute, series, transfer, turbulence, validation, forecast, comparison]
 properties:
   results: {type: string, minLength: 1}
   recompute: {type: boolean}
@@ -145,7 +145,57 @@ properties:
               experiments: {type: array, items: {$ref: "#/$defs/name"}}
               models: {$ref: "#/$defs/models"}
 
+  comparison:
+    type: object
+    additionalProperties: false
+    required: [seeds, source_rows, test_rows, experiments, unseen, similarity]
+    properties:
+      seeds: {$ref: "#/$defs/count"}
+      source_rows: {type: integer, minimum: 200}
+      test_rows: {type: integer, minimum: 100}
+      experiments: {type: array, uniqueItems: true, items: {$ref: "#/$defs/name"}}
+      unseen:
+        $ref: "#/$defs/named"
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          required: [source, target, inputs, output, window_rows, windows]
+          properties:
+            source: {$ref: "#/$defs/name"}
+            target: {$ref: "#/$defs/name"}
+            inputs: {type: array, minItems: 1, items: {$ref: "#/$defs/seed"}}
+            output: {$ref: "#/$defs/seed"}
+            window_rows: {type: integer, minimum: 50}
+            windows: {$ref: "#/$defs/count"}
+      similarity:
+        type: object
+        additionalProperties: false
+        required: [rho, windows]
+        properties:
+          rho: {type: array, minItems: 2, uniqueItems: true, items: {$ref: "#/$defs/positive"}}
+          windows: {$ref: "#/$defs/count"}
+
+  own_data:
+    $ref: "#/$defs/named"
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [source, target, input, output]
+      properties:
+        source: {$ref: "#/$defs/names"}
+        target: {$ref: "#/$defs/names"}
+        predict: {$ref: "#/$defs/names"}
+        input: {$ref: "#/$defs/names"}
+        output: {$ref: "#/$defs/names"}
+        time: {$ref: "#/$defs/name"}
+        mu: {type: [number, string], minimum: 0, pattern: "^(inf|[0-9.]+([eE][-+]?[0-9]+)?)$"}
+        members: {$ref: "#/$defs/count"}
+        size: {$ref: "#/$defs/count"}
+        washout: {$ref: "#/$defs/count"}
+        seed: {$ref: "#/$defs/seed"}
+
 $defs:
+  names: {type: [string, array], minItems: 1, minLength: 1, items: {$ref: "#/$defs/name"}}
   size: {type: integer, minimum: 2, maximum: 20000}
   models: {type: array, minItems: 1, uniqueItems: true, items: {enum: [esn, hybrid_a, hybrid_b]}}
   forecaster:

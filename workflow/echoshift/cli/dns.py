@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
+from echoshift.cli.options import EXISTING_FILE, NEW_FILE, require_distinct
 from echoshift.systems.navier_stokes.parameters import Parameters
 from echoshift.systems.navier_stokes.schemes import SCHEMES
 from echoshift.systems.sampling import count_intervals, require_positive
 
 log = logging.getLogger(__name__)
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command()
@@ -19,7 +19,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--viscosity", type=float, required=True)
 @click.option("--forcing", default=Parameters.forcing, help="Amplitude of the steady force.")
 @click.option("--duration", type=float, required=True, help="Time to record, after the spin-up.")
-@click.option("--out", type=_FILE, required=True, help="The NetCDF file to write.")
+@click.option("--out", type=NEW_FILE, required=True, help="The NetCDF file to write.")
 @click.option("--interval", default=Parameters.interval, help="Time between samples.")
 @click.option("--dt", type=float, help="A fixed step, instead of an adaptive one.")
 @click.option("--courant", default=Parameters.courant, help="k_max max|u| dt of the adaptive step.")
@@ -44,13 +44,13 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 )
 @click.option(
     "--initial",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=EXISTING_FILE,
     help="Start from u, v and w on (x, y, z) in this NetCDF file.",
 )
 @click.option("--allow-unresolved", is_flag=True, help="Run even if k_max η will be below 1.")
 @click.option("--device", type=click.Choice(["cpu", "gpu"]), default="cpu")
 @click.option("--threads", type=click.IntRange(min=1), help="[default: all cores]")
-@click.option("--checkpoint", type=_FILE, help="[default: OUT.checkpoint.npz]")
+@click.option("--checkpoint", type=NEW_FILE, help="[default: OUT.checkpoint.npz]")
 @click.option("--checkpoint-every", default=120.0, metavar="SECONDS")
 def dns(
     duration: float,
@@ -75,9 +75,7 @@ def dns(
     require_positive(duration=duration, checkpoint_every=checkpoint_every)
     count_intervals(duration, parameters.interval)
     checkpoint = checkpoint or out.with_name(out.name + ".checkpoint.npz")
-    files = [path.resolve() for path in (out, checkpoint, initial) if path]
-    if len(set(files)) < len(files):
-        raise click.UsageError("--out, --checkpoint and --initial must be different files")
+    require_distinct([out, checkpoint], [initial])
     try:
         parameters.require_resolved()
     except ValueError as unresolved:

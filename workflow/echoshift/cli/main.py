@@ -7,6 +7,8 @@ import click
 
 import echoshift
 from echoshift.cli.dns import dns
+from echoshift.cli.fit import fit
+from echoshift.cli.predict import predict
 from echoshift.cli.step import step
 from echoshift.cli.store import store
 from echoshift.systems.sampling import DivergedError
@@ -24,7 +26,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[dns, step, store],
+    commands=[dns, fit, predict, step, store],
     context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
 )
 @click.version_option(echoshift.__version__)

@@ -4,10 +4,10 @@ import numpy as np
 import xarray as xr
 
 from echoshift.experiments.domain import Domain
-from echoshift.experiments.labelled import labelled
 from echoshift.experiments.naming import describe
 from echoshift.experiments.reservoirs import unpack
 from echoshift.experiments.spans import Span
+from echoshift.io.labelled import labelled
 from echoshift.learning.readout import Array
 
 PIECES = 256
@@ -15,9 +15,9 @@ LAGS = 50
 
 
 def _spread(means: Array, group: int) -> float:
-    """The standard deviation between disjoint runs of `group` pieces, relative to the mean."""
+    """The standard deviation between disjoint runs of `group` pieces, over all entries."""
     runs = means[: len(means) // group * group].reshape(-1, group, means[0].size).mean(axis=1)
-    return float(np.sqrt(runs.var(axis=0, ddof=1).sum()) / np.linalg.norm(means.mean(axis=0)))
+    return float(np.sqrt(runs.var(axis=0, ddof=1).mean()))
 
 
 def correlations(
@@ -28,7 +28,10 @@ def correlations(
     washout: float,
     length: float,
 ) -> xr.Dataset:
-    """The sampling error of ⟨r r⟩, ⟨r v⟩, C_uu and C_uv, in the Frobenius norm, for reservoir 0."""
+    """The sampling error of ⟨r r⟩, ⟨r v⟩, C_uu and C_uv, for reservoir 0.
+
+    States are in units of their root mean square, so that every average is at most about 1.
+    """
     domain = Domain(series, input, output)
     spans = domain.split(washout, length).rest
     rows = max(1, sum(stop - start for _, start, stop in spans) // PIECES)
@@ -43,13 +46,17 @@ def correlations(
         past = np.hstack([domain.inputs[member, start - lag : stop - lag] for lag in range(LAGS)])
         pairs = (states, states), (states, outputs), (past, past[:, :1]), (past, outputs)
         for collected, (left, right) in zip(sums.values(), pairs, strict=True):
-            collected.append(left.T @ right)
+            collected.append(left.T @ right / rows)
     groups = 2 ** np.arange(int(np.log2(len(pieces) / 3)) + 1)
-    errors = [[_spread(np.array(each), int(group)) for group in groups] for each in sums.values()]
+    power = np.mean(sums["⟨r r⟩"], axis=0).diagonal().mean()
+    errors = [
+        [_spread(np.array(each), int(group)) / unit for group in groups]
+        for each, unit in zip(sums.values(), (power, np.sqrt(power), 1, 1), strict=True)
+    ]
     result = labelled(
         average=("average", list(sums), "average over time"),
         length=("length", groups * rows * domain.interval, "length of the data"),
-        relative_error=("average length", errors, "spread between disjoint stretches, relative"),
+        error=("average length", errors, "spread between disjoint stretches"),
     ).assign_attrs(source=describe(series))
     if "turnover_time" in series:
         result.attrs["turnover_time"] = float(series.turnover_time.mean())

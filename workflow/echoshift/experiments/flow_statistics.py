@@ -3,8 +3,8 @@
 import numpy as np
 import xarray as xr
 
-from echoshift.experiments.labelled import labelled
 from echoshift.experiments.naming import origin
+from echoshift.io.labelled import labelled
 from echoshift.learning.readout import Array
 
 QUANTITIES = ("reynolds", "turnover_time", "energy", "dissipation", "kmax_eta")

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from echoshift.experiments.forecast_setup import Setup, horizon_variables
-from echoshift.experiments.labelled import labelled
+from echoshift.io.labelled import labelled
 
 EXAMPLE_LENGTH = 8  # Lyapunov times.
 

@@ -6,7 +6,7 @@ from typing import Any
 import xarray as xr
 
 from echoshift.experiments.forecast_setup import Setup, horizon_variables
-from echoshift.experiments.labelled import labelled
+from echoshift.io.labelled import labelled
 from echoshift.learning.forecast_transfer import TargetData
 
 

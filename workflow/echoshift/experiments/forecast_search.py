@@ -9,8 +9,8 @@ import numpy as np
 import xarray as xr
 
 from echoshift.experiments.forecast_setup import Setup, horizon_variables
-from echoshift.experiments.labelled import labelled
 from echoshift.io.journal import remembered
+from echoshift.io.labelled import labelled
 from echoshift.learning.forecasting import ForecastSettings
 from echoshift.learning.search import Axis, Point, maximise
 
@@ -72,24 +72,25 @@ def search(
         found = maximise(score, defaults | PAPER_START, PAPER_AXES, steps)
     else:
         found = maximise(score, defaults | published, WIDE_AXES, steps, sweeps=2)
+    choices = {"published": defaults | published, "found": found}
     scores = [
-        setup.test_horizons(setup.train(parts, found | {"size": size}, (seed, realization)))
-        for realization in range(realizations)
+        [
+            setup.test_horizons(setup.train(parts, point | {"size": size}, (seed, realization)))
+            for realization in range(realizations)
+        ]
+        for point in choices.values()
     ]
+    values = np.array([list(point.values()) for point in choices.values()], float)
     tried = np.array([list(point.values()) for point, _ in trace], float)
     return labelled(
         setting=("setting", list(found), "hyperparameter"),
-        found=("setting", np.array(list(found.values()), float), "the values found"),
-        published=(
-            "setting",
-            np.array(list((defaults | published).values()), float),
-            "the tables'",
-        ),
+        choice=("choice", list(choices), "the supplement's settings, or those found"),
+        values=("choice setting", values, "value of the hyperparameter"),
         tried=("trial setting", tried, "the values of each trial, in order"),
         validation=(
             "trial",
             [value for _, value in trace],
             "mean horizon of the validation starts",
         ),
-        **horizon_variables("realization start", scores),
+        **horizon_variables("choice realization start", scores),
     ).assign_attrs(system=series.attrs["system"], model=model, modes=modes, kind=kind, size=size)

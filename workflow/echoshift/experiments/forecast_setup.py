@@ -65,7 +65,7 @@ class Setup:
         return self._starts_after(int(self.test[-1]) + self.rows(self.protocol.limit) + 1)
 
     def reduced_model(self, modes: int) -> tuple[OneStepModel, Array, float]:
-        """The Galerkin model on the training data's POD modes, the modes, and their energy share."""
+        """The Galerkin model on the training data's POD modes, those modes, and their energy."""
         module = import_module(f"echoshift.systems.{self._facts['system']}")
         basis, share = pod(self.training, modes)
         return module.dynamics(**json.loads(self._facts["constants"])).galerkin(basis), basis, share
@@ -94,7 +94,7 @@ class Setup:
         """Horizons in Lyapunov times, and which of them are censored."""
         tolerance, limit = self.protocol.threshold * self.norm, self.rows(self.protocol.limit)
         steps, censored = horizons(forecasts, self.values, starts, tolerance, limit)
-        return steps * self.step, censored
+        return steps.astype(float) * self.step, censored
 
     def test_horizons(self, network: Network) -> tuple[Array, NDArray[np.bool_]]:
         return self.score(self.forecasts(network, self.test), self.test)

@@ -3,7 +3,7 @@
 import numpy as np
 import xarray as xr
 
-from echoshift.experiments.labelled import labelled
+from echoshift.io.labelled import labelled
 from echoshift.learning.random_reservoirs import gaussian_reservoir
 from echoshift.learning.reservoir import Reservoir
 

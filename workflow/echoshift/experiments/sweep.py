@@ -2,7 +2,7 @@
 
 import xarray as xr
 
-from echoshift.experiments.labelled import labelled
+from echoshift.io.labelled import labelled
 
 _OF_SOURCE = ("input", "output", "source", "source_length")
 _OF_TEST = ("target", "window", "test_length")

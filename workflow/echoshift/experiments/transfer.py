@@ -7,10 +7,10 @@ import numpy as np
 import xarray as xr
 
 from echoshift.experiments.domain import Domain
-from echoshift.experiments.labelled import labelled
 from echoshift.experiments.naming import describe
 from echoshift.experiments.reservoirs import unpack
 from echoshift.experiments.spans import Span
+from echoshift.io.labelled import labelled
 from echoshift.learning.readout import Array, Regression
 from echoshift.learning.reservoir import Reservoir
 from echoshift.systems.sampling import count_intervals
@@ -70,12 +70,11 @@ def reduce_test(
     drawn = unpack(reservoirs)
     tests = [Regression.of(domain.blocks(reservoir, spans)) for reservoir in drawn]
     memory = [_memory_of_start(reservoir, domain, washout) for reservoir in drawn]
-    longest = max(spans, key=lambda span: span.stop - span.start)
     return labelled(
         factor=("realization row column", [test.factor for test in tests], "R of [states, output]"),
         memory_of_start=("realization", memory, "largest gap between two starts after the washout"),
         windows=("sample span", windows, "member, first row and end row of each training window"),
-        longest_test=("span", list(longest), "member, first row and end row of a test stretch"),
+        tests=("stretch span", spans, "member, first row and end row of each test stretch"),
     ).assign_attrs(
         input=input,
         output=output,
@@ -130,7 +129,7 @@ def infer_excerpt(
 ) -> xr.Dataset:
     """What each window's readout infers on the start of the test data, at μ = 0, the best and ∞."""
     domain = _domain(series, test)
-    member, start, stop = test.longest_test.values.tolist()
+    member, start, stop = max(test.tests.values.tolist(), key=lambda span: span[2] - span[1])
     stop = min(stop, start + round(length / domain.interval))
     states, truth = next(domain.each(unpack(reservoirs)[0], [Span(member, start, stop)]))
     rates = [0, float(sweep.best_mu[0]), np.inf]

@@ -40,17 +40,17 @@ def domains(source: xr.Dataset, target: xr.Dataset, washout: float, window: floa
             peaks = _peaks(mapped.z.sel(time=slice(0, MAP)).values)
             panels["b"].plot(peaks[:-1], peaks[1:], ".", color=ink, markersize=0.8)
             if len(peaks):
-                foot = peaks.max(), peaks.min()
+                tip = peaks[peaks[1:].argmax()], peaks.max()
                 panels["b"].annotate(
                     describe(mapped),
-                    foot,
-                    (0, -9),
+                    tip,
+                    (2, 4),
                     textcoords="offset points",
-                    ha="center",
+                    ha="right" if len(panels["b"].lines) == 1 else "center",
                     fontsize=7,
                 )
         panels["b"].set(xlabel="$z_n$", ylabel="$z_{n+1}$", title=f"(b{prime}) Lorenz plot")
-        panels["b"].margins(0.15)
+        panels["b"].margins(0.2)
 
         data = series.sel(time=slice(washout, washout + shown))
         panels["c"].plot(data.time - washout, data.z, color=colour, lw=0.6, label="output $z$")

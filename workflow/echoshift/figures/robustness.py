@@ -13,6 +13,7 @@ from echoshift.figures.style import (
     RED,
     Sheet,
     legend_below,
+    logarithmic,
     styled,
 )
 from echoshift.figures.sweep import RATE, draw_errors, pair_label
@@ -40,14 +41,14 @@ def convergence(results: list[xr.Dataset]) -> Figure:
     for index, (axes, result) in enumerate(zip(panels, results, strict=True)):
         turnover = result.attrs.get("turnover_time")
         length = result.length.values / (turnover or 1)
-        for errors, (label, marks, colour) in zip(result.relative_error, _AVERAGES, strict=True):
+        for errors, (label, marks, colour) in zip(result.error, _AVERAGES, strict=True):
             axes.loglog(length, errors, marks, color=colour, label=label)
-        guide = 1.5 * float(result.relative_error[:, 0].max()) * np.sqrt(length[0] / length)
+        guide = 1.5 * float(result.error[:, 0].max()) * np.sqrt(length[0] / length)
         axes.loglog(length, guide, ":", color="black", label="slope $-1/2$")
         unit = r"turnover times $\langle T \rangle$" if turnover else "time units"
         axes.set_xlabel(f"length of the data, in {unit}")
         axes.set_title(f"({chr(ord('a') + index)}) {result.attrs['source']}")
-    panels[0].set_ylabel("relative sampling error")
+    panels[0].set_ylabel("sampling error of the correlation")
     legend_below(figure, panels[0], 5)
     return figure
 
@@ -64,15 +65,14 @@ def seeds(sweeps: list[xr.Dataset]) -> Figure:
         curves.plot(ridge.mu, ridge, "-.", color=GREEN, label="ridge")
         draw_errors(curves, medians.median("realization"), "transfer", size=2)
         curves.set(yscale="log", xlabel=RATE)
-        curves.set_title(
-            pair_label(sweep).replace(" → ", " →\n" if sweep.attrs["source"].count("(") else " → ")
-        )
+        curves.set_title(pair_label(sweep, narrow=True))
 
         errors = np.array([sweep[name] for name in _METHODS])
         remembers = sweep.memory_of_start.values > FORGOTTEN
         points.plot(errors[:, ~remembers], "o-", color=BLUE, lw=0.3, markersize=2)
         points.plot(errors[:, remembers], "x:", color=BLUE, lw=0.5, markersize=4)
         points.plot(np.median(errors, axis=1), "_", color=RED, markersize=16, markeredgewidth=1.8)
+        logarithmic(points)
         points.set_xticks(range(len(_METHODS)), _METHODS.values())
         points.set_xlim(-0.4, len(_METHODS) - 0.6)
         gains = np.median(errors[:2] / errors[-1], axis=1)

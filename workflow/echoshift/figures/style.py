@@ -7,6 +7,7 @@ from typing import Any, ParamSpec
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 COLUMN, PAGE = 3.4, 7.0  # Inches.
 BLUE, SKY, GREEN = "#0072B2", "#56B4E9", "#009E73"
@@ -60,3 +61,13 @@ def as_text(name: object) -> str:
 
 def legend_below(figure: Figure, axes: Axes, columns: int) -> None:
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=columns)
+
+
+def logarithmic(axes: Axes) -> None:
+    """A logarithmic y axis that has enough labels however narrow its range. Call it last."""
+    axes.set_yscale("log")
+    low, high = axes.get_ylim()
+    axes.yaxis.set_minor_formatter(NullFormatter())
+    if high / low < 200:
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 30 else (1, 3)))
+        axes.yaxis.set_major_formatter("{x:g}")

@@ -4,7 +4,7 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.ticker import LogLocator
 
 from echoshift.figures.style import (
     BLUE,
@@ -15,6 +15,7 @@ from echoshift.figures.style import (
     Sheet,
     as_text,
     legend_below,
+    logarithmic,
     styled,
 )
 
@@ -32,8 +33,9 @@ def _rate_label(rate: float) -> str:
     return rf"$\mu = {factor}10^{{{int(exponent)}}}$ (best transfer)"
 
 
-def pair_label(result: xr.Dataset) -> str:
-    return f"{result.attrs['source']} → {result.attrs['target']}"
+def pair_label(result: xr.Dataset, narrow: bool = False) -> str:
+    source, target = result.attrs["source"], result.attrs["target"]
+    return source + (" →\n" if narrow and len(source) > 20 else " → ") + target
 
 
 def _protocol(sweep: xr.Dataset) -> str:
@@ -91,9 +93,7 @@ def sweep_with_inferences(sweep: xr.Dataset, excerpt: xr.Dataset) -> Figure:
     main.set(ylim=(0, top), xlabel=RATE, ylabel="test MSE", title="(a)")
     inset = main.inset_axes((0.45, 0.58, 0.52, 0.39))
     _draw_sweep(inset, sweep, size=1.5)
-    inset.set_yscale("log")
-    inset.yaxis.set_minor_formatter(NullFormatter())
-    inset.set_ylim(10 ** np.floor(np.log10(float(sweep.lower_quartile.min()))), None)
+    logarithmic(inset)
     inset.tick_params(labelsize=6, pad=1.5)
     _draw_inferences([panels["b"], panels["c"]], excerpt, ["(b) ", ""])
     entries = zip(*(panels[key].get_legend_handles_labels() for key in "ab"), strict=True)
@@ -110,9 +110,10 @@ def single_sample(results: list[xr.Dataset]) -> Figure:
     panels = figure.subplots(1, len(results), squeeze=False)[0]
     for axes, result, letter in zip(panels, results, "abcdefgh", strict=False):
         draw_errors(axes, result.mse.isel(realization=0), "one sample")
-        length = f"$M$ = 1, $T'_L = T_\\mathrm{{test}}$ = {result.attrs['window']:g}"
-        axes.set(yscale="log", xlabel=RATE, ylabel="test MSE")
-        axes.set_title(f"({letter}) {pair_label(result)}\n{length}", fontsize=7.5)
+        length = f"$T'_L = T_\\mathrm{{test}}$ = {result.attrs['window']:g}"
+        axes.set(xlabel=RATE, ylabel="test MSE")
+        logarithmic(axes)
+        axes.set_title(f"({letter}) {pair_label(result, narrow=True)};  {length}", fontsize=7.5)
     legend_below(figure, panels[0], 3)
     return figure
 
@@ -123,7 +124,8 @@ def logarithmic_sweep(sweep: xr.Dataset) -> Figure:
     figure = Sheet(COLUMN, 2.8)
     axes = figure.subplots()
     _draw_sweep(axes, sweep)
-    axes.set(yscale="log", xlabel=RATE, ylabel="test MSE")
+    axes.set(xlabel=RATE, ylabel="test MSE")
+    logarithmic(axes)
     axes.set_title(f"{pair_label(sweep)}\n{_protocol(sweep)}")
     legend_below(figure, axes, 4)
     return figure

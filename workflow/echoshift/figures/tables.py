@@ -7,6 +7,19 @@ import xarray as xr
 
 QUANTITY_NAMES = "⟨Rλ⟩", "⟨T⟩", "⟨K⟩", "⟨ε⟩", "⟨k_max η⟩"
 
+SYSTEMS = {"charney_devore": "Charney-DeVore", "kuramoto_sivashinsky": "Kuramoto-Sivashinsky"}
+MODELS = {"rom": "reduced model", "esn": "ESN", "hybrid_a": "hybrid A", "hybrid_b": "hybrid B"}
+
+
+def forecaster_name(result: xr.Dataset) -> str:
+    facts = result.attrs
+    system = {"charney_devore": "CDV", "kuramoto_sivashinsky": "KS"}.get(
+        facts["system"], facts["system"]
+    )
+    return f"{system} {MODELS[facts['model']]}" + (
+        f", {facts['modes']} modes" if facts["modes"] else ""
+    )
+
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]

@@ -135,12 +135,12 @@ class TimeColumn:
 
     def __init__(self, separator: str) -> None:
         self._separator = separator
-        self._spelling = ""
+        self._spelling = self._zone = ""
 
     @property
     def units(self) -> str:
         """Of what `read` returns. Empty for plain numbers."""
-        dates = "seconds since 1970-01-01"
+        dates = f"seconds since 1970-01-01T00:00:00{self._zone}"
         return {"": "", "number": "", "clock": "seconds"}.get(self._spelling, dates)
 
     def read(self, cells: pd.Series) -> Array:
@@ -148,7 +148,9 @@ class TimeColumn:
             text = _text(cells)
             if text.empty:
                 return np.full(len(cells), np.nan)
-            self._spelling = self._spelling or _spelling(text)
+            if not self._spelling:
+                self._spelling = _spelling(text)
+                self._zone = "Z" if re.search(r":\d\d.*(Z|UTC|[+-]\d\d)", text.iloc[0]) else ""
         if self._spelling == "number":
             return numbers(cells, self._separator)
         if self._spelling == "clock":

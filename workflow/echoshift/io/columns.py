@@ -37,6 +37,16 @@ def locate(wanted: str, names: Sequence[str]) -> int:
     return found[0]
 
 
+def locate_all(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+    if list(wanted) == list(names) and len(set(names)) == len(names):
+        return list(range(len(names)))
+    found = [locate(name, names) for name in wanted]
+    for place, index in enumerate(found):
+        if index in found[:place]:
+            raise ValueError(f"the column {names[index]!r} is named twice as an input or output")
+    return found
+
+
 def time_columns(names: Sequence[str], taken: Sequence[int]) -> list[int]:
     """The time column, or a date and a time column, or none. `taken` columns hold data."""
     free = {_bare(name): index for index, name in enumerate(names) if index not in taken}

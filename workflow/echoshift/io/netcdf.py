@@ -19,6 +19,11 @@ def write(dataset: xr.Dataset, path: Path) -> None:
         stamped.assign_attrs(provenance.attributes()).to_netcdf(partial)
 
 
+def is_netcdf(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) in (b"CDF\1", b"CDF\2", b"CDF\5", b"\x89HDF")
+
+
 def read(path: Path) -> xr.Dataset:
     dataset = xr.load_dataset(path, engine="netcdf4")
     version = dataset.attrs.get("format_version")

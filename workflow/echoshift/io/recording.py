@@ -11,11 +11,11 @@ import pandas as pd
 
 from echoshift.io import cells, columns
 from echoshift.io.cells import Array
+from echoshift.io.netcdf import is_netcdf
 from echoshift.io.table import Table
 
 NO_TIME = "none"
 CHUNK_ROWS = 100_000
-_NETCDF_SIGNATURES = (b"CDF\1", b"CDF\2", b"CDF\5", b"\x89HDF")
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def _without_trailing_empty_rows(frames: Iterator[pd.DataFrame]) -> Iterator[pd.
 
 def _text_chunks(path: Path, names: Sequence[str], time: str | None) -> Iterator[Chunk]:
     table = Table.open(path, names)
-    chosen = [columns.locate(name, table.names) for name in names]
+    chosen = columns.locate_all(names, table.names)
     if time is None:
         timing = columns.time_columns(table.names, taken=chosen)
     else:
@@ -110,7 +110,7 @@ def _netcdf_chunks(path: Path, names: Sequence[str], time: str | None) -> Iterat
     # netCDF4 unpacks integers, and masks fill values and values outside the valid range.
     with netCDF4.Dataset(path) as file:
         known = [name for name, v in file.variables.items() if np.dtype(v.dtype).kind in "fiu"]
-        chosen = [columns.locate(name, known) for name in names]
+        chosen = columns.locate_all(names, known)
         variables = [file[known[index]] for index in chosen]
         first = variables[0]
         if len({frozenset(variable.dimensions) for variable in variables}) > 1:
@@ -150,9 +150,7 @@ def _netcdf_chunks(path: Path, names: Sequence[str], time: str | None) -> Iterat
 
 def read_chunks(path: Path, names: Sequence[str], time: str | None = None) -> Iterator[Chunk]:
     """The named columns. `time` names the time column or is NO_TIME; by default it is sought."""
-    with path.open("rb") as file:
-        is_netcdf = file.read(4) in _NETCDF_SIGNATURES
     try:
-        yield from (_netcdf_chunks if is_netcdf else _text_chunks)(path, names, time)
+        yield from (_netcdf_chunks if is_netcdf(path) else _text_chunks)(path, names, time)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None

@@ -38,6 +38,11 @@ def _is_value(cell: str) -> bool:
     return looks_numeric(cell) or bool(re.match(r"\d+[-/:.]\d+[-/:.\dTZ+ ]*( ?[AP]M)?$", cell))
 
 
+def _is_unrecorded(row: list[str]) -> bool:
+    """A row of NA. One of dashes is more likely a row of units, or an underline."""
+    return any(map(str.isalpha, "".join(row))) and all(cell.lower() in MISSING for cell in row)
+
+
 def _separator(lines: list[str]) -> str:
     """The first separator that cuts most rows of data into several cells."""
     rows = [line for line in lines if re.search(r"\d", line) and not _COMMENT.match(line)][-50:]
@@ -108,7 +113,7 @@ class Table:
         if header is None:
             return cls(path, guess.encoding, separator, [""] * width, is_data.index(True))
         start = is_data.index(True, header + 1)  # Past a row of units.
-        while any(above := rows[start - 1]) and all(cell.lower() in MISSING for cell in above):
+        while _is_unrecorded(rows[start - 1]):
             start -= 1
         names = rows[header]
         if separator == " " and len(names) != width:

@@ -86,6 +86,12 @@ class Regression:
         features, targets = self.triangles
         return np.asarray(((features @ weights - targets) ** 2).sum(axis=-2) / self.count)
 
+    def whitening(self, floor: float = 1e-8) -> Array:
+        """Gives the features unit second moments. Directions with less than `floor` go to zero."""
+        _, values, right = self._decomposition
+        deviations = values / np.sqrt(self.count)
+        return right.T * (deviations**2 > floor) / np.maximum(deviations, np.sqrt(floor))
+
     def readouts(self, rates: ArrayLike, prior: Array | None = None) -> Array:
         """Weights shaped (rate, feature, output), for every μ in `rates`, from one SVD.
 

@@ -9,7 +9,7 @@ Point = dict[str, float]
 
 @dataclass(frozen=True)
 class Axis:
-    """`step` is added to the value, or multiplies it if `logarithmic`. Zero means no line search."""
+    """`step` is added to the value, or multiplies it if `logarithmic`. 0 means no line search."""
 
     name: str
     coarse: tuple[float, ...]

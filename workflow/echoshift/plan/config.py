@@ -9,6 +9,7 @@ from typing import Any
 from echoshift.experiments.spans import split
 from echoshift.plan import code
 from echoshift.plan.dns import DnsPlan
+from echoshift.plan.own_data import OwnData
 from echoshift.plan.schema import conform, unknown_key
 from echoshift.systems.sampling import count_intervals
 
@@ -25,6 +26,7 @@ VALIDATION_RUNS = {
 class Plan:
     config: Config
     dns: dict[str, DnsPlan]
+    own_data: dict[str, OwnData]
 
 
 @contextmanager
@@ -103,6 +105,17 @@ def _check_forecast(forecast: Config, series: Config) -> None:
         _look_up("forecast.search.widen.experiments", name, experiments)
 
 
+def _check_comparison(config: Config) -> None:
+    comparison = config["comparison"]
+    for name in comparison["experiments"]:
+        _look_up("comparison.experiments", name, config["transfer"]["experiments"])
+    for name, case in comparison["unseen"].items():
+        if name in comparison["experiments"]:
+            raise ValueError(f"comparison.unseen.{name}: an experiment has this name too")
+        for role in ("source", "target"):
+            _look_up(f"comparison.unseen.{name}.{role}", case[role], config["series"])
+
+
 def _checking_runs(config: Config, source: DnsPlan) -> dict[str, DnsPlan]:
     """Variants of the source flow that test the solver, and are never taken from the library."""
     variants = {
@@ -132,6 +145,11 @@ def make_plan(given: Config, root: Path) -> Plan:
                 dns[name] = DnsPlan.from_config(entry, library)
     _check_transfer(config["transfer"], config["series"])
     _check_forecast(config["forecast"], config["series"])
+    _check_comparison(config)
     if CHECKED_SERIES in dns:
         dns |= _checking_runs(config, dns[CHECKED_SERIES])
-    return Plan(config, dns)
+    own_data = {}
+    for name, entry in config.get("own_data", {}).items():
+        with _blame(f"own_data.{name}"):
+            own_data[name] = OwnData(entry)
+    return Plan(config, dns, own_data)

@@ -31,6 +31,12 @@ class Files:
     def forecast(self, experiment: str, stage: str) -> str:
         return f"{self.root}/forecast/{experiment}/{stage}.nc"
 
+    def comparison(self, name: str) -> str:
+        return f"{self.root}/comparison/{name}.nc"
+
+    def own(self, name: str, file: str) -> str:
+        return f"{self.root}/own_data/{name}/{file}"
+
     def figure(self, name: str, extension: str) -> str:
         return f"{self.root}/figures/{name}.{extension}"
 

@@ -79,13 +79,11 @@ class ForecastPlan:
         steps = self.config["search"]["steps"]
         return job | {"steps": steps, "journal": self.files.checkpoint(f"search/{name}", journal)}
 
-    def search_inputs(self) -> Settings:
-        """Each search's file, beside the horizons that hold its model's published settings."""
-        widen, searches, published = self.config["search"]["widen"], [], []
+    def search_files(self) -> list[str]:
+        widen, files = self.config["search"]["widen"], []
         for name, experiment in sorted(self.config["experiments"].items()):
             for model in sorted(experiment["models"]):
                 kinds = ["paper"] * (self.owner(name, model) == name)
                 kinds += ["wide"] * (name in widen["experiments"] and model in widen["models"])
-                searches += [self.files.forecast(name, f"search/{model}-{kind}") for kind in kinds]
-                published += [self.files.forecast(name, "horizons") for _ in kinds]
-        return {"searches": searches, "published": published}
+                files += [self.files.forecast(name, f"search/{model}-{kind}") for kind in kinds]
+        return files

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from difflib import get_close_matches
 from functools import reduce
-from math import isfinite
+from math import inf, isfinite
 from operator import getitem
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,8 @@ def _tidied(value: Any, key: str = "") -> Any:
         return {name: _tidied(item, f"{key}.{name}".lstrip(".")) for name, item in kept.items()}
     if isinstance(value, list):
         return [_tidied(item, key) for item in value]
+    if value == inf and key.endswith(".mu"):
+        return "inf"
     if isinstance(value, float) and not isfinite(value):
         raise ValueError(f"{key}: must be finite, not {value}")
     return int(value) if isinstance(value, float) and value.is_integer() else value

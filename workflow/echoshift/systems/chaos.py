@@ -21,7 +21,7 @@ def lyapunov_exponent(
 ) -> tuple[float, float]:
     """The mean growth rate of a small gap that starts at each of `states`, and its standard error.
 
-    Each pair runs for `time`, after a fifth as long in which its gap turns to the fastest direction.
+    Each pair runs for `time`, after a fifth as long in which its gap finds the fastest direction.
     """
     stride = ceil(time / system.interval / RENORMALISATIONS)
     gaps, growth = random.standard_normal(states.shape), []

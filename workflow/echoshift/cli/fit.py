@@ -1,0 +1,76 @@
+"""`echoshift fit`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from echoshift.cli.options import EXISTING_FILE, NEW_FILE, require_distinct, time_option
+
+_FILES: Any = {"type": EXISTING_FILE, "multiple": True, "required": True}
+
+
+@click.command()
+@click.option("--source", "sources", **_FILES, help="Long labelled data, or a model made from it.")
+@click.option("--target", "targets", **_FILES, help="Data to adapt to, labelled in some rows.")
+@click.option(
+    "--input", "inputs", metavar="NAME", multiple=True, required=True, help="A measured column."
+)
+@click.option(
+    "--output", "outputs", metavar="NAME", multiple=True, required=True, help="A column to infer."
+)
+@click.option("--model", type=NEW_FILE, required=True, help="The NetCDF file to write.")
+@click.option("--mu", type=click.FloatRange(min=0), help="Fix the transfer rate; 0 and inf too.")
+@time_option
+@click.option(
+    "--plot", "plots", type=NEW_FILE, multiple=True, help="[default: MODEL, ending in .pdf]"
+)
+@click.option("--sweep", type=NEW_FILE, help="Also write the errors against μ, as NetCDF.")
+@click.option("--members", type=int, help="Reservoirs to average.  [default: 8]")
+@click.option("--size", type=int, help="Nodes in each reservoir.  [default: 100]")
+@click.option("--washout", type=int, help="Spend at most this many rows on warming up.")
+@click.option("--seed", type=click.IntRange(min=0), help="[default: 0]")
+def fit(
+    sources: tuple[Path, ...],
+    targets: tuple[Path, ...],
+    inputs: tuple[str, ...],
+    outputs: tuple[str, ...],
+    model: Path,
+    mu: float | None,
+    time: str | None,
+    plots: tuple[Path, ...],
+    sweep: Path | None,
+    **settings: int | None,
+) -> None:
+    """Learn to infer outputs from inputs on a source, and adapt that to a target.
+
+    Files are NetCDF or delimited text. --source, --target, --input and --output may repeat.
+    """
+    plots = plots or (model.with_suffix(".pdf"),)
+    require_distinct([model, *plots, sweep], [*sources, *targets])
+    for plot in plots:
+        if plot.suffix.lower() not in (".pdf", ".png", ".svg"):
+            raise ValueError(f"the plot {plot} must end in .pdf, .png or .svg")
+
+    from threadpoolctl import threadpool_limits
+
+    from echoshift.estimators.from_files import fit_files
+    from echoshift.experiments.fit_report import summary, sweep_dataset
+    from echoshift.figures.fit_report import one_page
+    from echoshift.io import netcdf
+    from echoshift.io.atomic import replacing
+
+    given = {name: value for name, value in settings.items() if value is not None}
+    with threadpool_limits(1):  # Matrices this small only lose by threads.
+        estimator = fit_files(sources, targets, list(inputs), list(outputs), time, mu, given)
+    figure = one_page(estimator.validation_, estimator.similarity_)
+    for plot in plots:
+        with replacing(plot) as partial:
+            figure.savefig(partial)
+    if sweep:
+        netcdf.write(sweep_dataset(estimator.validation_), sweep)
+    estimator.save(model)
+    click.echo(
+        summary(estimator.validation_, estimator.similarity_, estimator.ensemble_.source.washout)
+    )
+    click.echo(f"Wrote {model} and {', '.join(map(str, plots))}.")

@@ -1,0 +1,1 @@
+"""The public estimators, which join the learning code to users' arrays and files."""

@@ -1,0 +1,172 @@
+"""Transfer learning on users' own data."""
+
+from copy import copy
+from dataclasses import asdict, dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from echoshift.estimators.base import Estimator
+from echoshift.estimators.forms import (
+    Data,
+    as_recordings,
+    column_names,
+    is_flat,
+    select,
+    shaped_like,
+)
+from echoshift.estimators.recordings import aligned, as_stretches, common_interval, report_breaks
+from echoshift.io import model_file
+from echoshift.learning.adaptation import Validation, adapt, reuse
+from echoshift.learning.ensemble import Ensemble, Prediction
+from echoshift.learning.scaling import is_constant
+from echoshift.learning.similarity import similarity
+from echoshift.learning.source import MEMBERS, SIZE, fit_source
+from echoshift.learning.stretches import Stretch
+
+MOST_INPUTS, MOST_OUTPUTS, LARGEST_SIZE, MOST_MEMBERS = 500, 100, 2000, 100
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What a model reads and gives. Without names in the data, columns go by position."""
+
+    inputs: list[str]
+    outputs: list[str]
+    named_inputs: bool
+    named_outputs: bool
+    flat: bool
+    interval: float | None
+
+
+def _require_variation(stretches: list[Stretch], columns: Columns, domain: str) -> None:
+    for part, names in enumerate((columns.inputs, columns.outputs)):
+        for index, name in enumerate(names):
+            values = np.concatenate([stretch[part][:, index] for stretch in stretches])
+            if np.isnan(values).all():
+                raise ValueError(f"too few rows: {name!r} has no values in the {domain}")
+            if is_constant(values):
+                raise ValueError(f"{name!r} is constant in the {domain}, so it tells nothing")
+
+
+@dataclass(eq=False)
+class TransferESN(Estimator):
+    """Infers a hard-to-measure output from inputs, by transfer from a source to a target.
+
+    `fit` learns from a long source, such as a simulation. `adapt` corrects that with a short
+    target, such as an experiment, choosing the transfer rate by cross-validation on it.
+    X and y may be NumPy, pandas or xarray data, or lists of them for several sequences.
+    A NaN in y marks a row that only drives the reservoirs; a NaN in X splits the sequence.
+
+    mu: a fixed transfer rate from 0 (target only) to inf (source only), in place of the search.
+    members: how many independent reservoirs are averaged.
+    size: nodes in each reservoir.
+    washout: a limit on the rows that the reservoirs may take to warm up, for short targets.
+
+    >>> time = np.arange(3000) / 10
+    >>> u = np.sin(time) + np.sin(0.37 * time)
+    >>> model = TransferESN(members=2, size=30).fit(u, u**2).adapt(u[:300], 2 * u[:300] ** 2 + 1)
+    >>> round(model.score(u, 2 * u**2 + 1), 3)
+    1.0
+    """
+
+    mu: float | None = None
+    members: int = MEMBERS
+    size: int = SIZE
+    washout: int | None = None
+    seed: int = 0
+
+    def _stretches(self, X: Data, y: Data, columns: Columns) -> tuple[list[Stretch], float | None]:
+        inputs = select(X, columns.inputs, columns.named_inputs)
+        interval = common_interval(inputs, columns.interval)
+        return as_stretches(inputs, select(y, columns.outputs, columns.named_outputs)), interval
+
+    def fit(self, X: Data, y: Data) -> Self:
+        """Learn the source, and forget any earlier target. Predictions then reuse it as it is."""
+        if not (1 <= self.members <= MOST_MEMBERS and 1 <= self.size <= LARGEST_SIZE):
+            raise ValueError(f"members must be 1 to {MOST_MEMBERS}, and size 1 to {LARGEST_SIZE}")
+        if self.mu is not None and not self.mu >= 0:
+            raise ValueError(f"mu must be zero or more, not {self.mu}")
+        if self.washout is not None and self.washout < 1:
+            raise ValueError(f"washout must be at least 1, not {self.washout}")
+        inputs, named_inputs = column_names(as_recordings(X), "X", MOST_INPUTS)
+        outputs, named_outputs = column_names(as_recordings(y), "y", MOST_OUTPUTS)
+        shape = inputs, outputs, named_inputs, named_outputs, is_flat(y)
+        stretches, interval = self._stretches(X, y, Columns(*shape, None))
+        columns = Columns(*shape, interval)
+        _require_variation(stretches, columns, "source")
+        source = fit_source(stretches, self.size, self.members, self.seed, self.washout)
+        self.ensemble_: Ensemble = reuse(source, stretches)
+        self.columns_, self.similarity_ = columns, 1.0
+        self.validation_: dict[str, Validation] = {}
+        return self
+
+    def adapt(self, X: Data, y: Data) -> Self:
+        """Adapt to a target, always starting from the source and never from an earlier target.
+
+        This estimator is adapted, and a copy of it is returned, which later calls leave alone.
+        """
+        self._require_fitted()
+        stretches, _ = self._stretches(X, y, self.columns_)
+        _require_variation(stretches, self.columns_, "target")
+        source = self.ensemble_.source
+        models, validations = adapt(source, stretches, self.mu)
+        self.ensemble_, self.similarity_ = models["transfer"], similarity(source, stretches)
+        self.validation_ = dict(zip(self.columns_.outputs, validations, strict=True))
+        return copy(self)
+
+    def _predict(self, X: Data) -> list[Prediction]:
+        self._require_fitted()
+        recordings = select(X, self.columns_.inputs, self.columns_.named_inputs)
+        common_interval(recordings, self.columns_.interval)
+        predictions = []
+        for recording in recordings:
+            restarts, missing = recording.restarts(), np.isnan(recording.values).any(axis=1)
+            report_breaks(recording.label, int(restarts[1:].sum()), int(missing.sum()))
+            predictions.append(self.ensemble_.predict(recording.values, restarts)[0])
+        return predictions
+
+    def _shaped(self, X: Data, results: list[Data]) -> Data:
+        return shaped_like(X, results, self.columns_.outputs, self.columns_.flat)
+
+    def predict(self, X: Data) -> Data:
+        """One row for each row of X, in the same form. NaN while the reservoirs warm up."""
+        return self._shaped(X, [prediction.mean for prediction in self._predict(X)])
+
+    def predict_band(self, X: Data) -> tuple[Data, Data]:
+        """The low and high edges of a band that should hold 90% of the true values."""
+        predictions = self._predict(X)
+        low, high = ([prediction[edge] for prediction in predictions] for edge in (1, 2))
+        return self._shaped(X, low), self._shaped(X, high)
+
+    def score(self, X: Data, y: Data) -> float:
+        """R² over the rows that have both a prediction and a value, averaged over the outputs."""
+        predicted = np.vstack([prediction.mean for prediction in self._predict(X)])
+        inputs = select(X, self.columns_.inputs, self.columns_.named_inputs)
+        outputs = select(y, self.columns_.outputs, self.columns_.named_outputs)
+        truth = np.vstack([aligned(*pair) for pair in zip(outputs, inputs, strict=True)])
+        truth[np.isnan(predicted)] = np.nan
+        errors = np.nanmean((predicted - truth) ** 2, axis=0)
+        return float(np.mean(1 - errors / np.nanvar(truth, axis=0)))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        self._require_fitted()
+        facts = {
+            "parameters": self.get_params(),
+            "columns": asdict(self.columns_),
+            "similarity": self.similarity_,
+            "validation": [asdict(each) for each in self.validation_.values()],
+        }
+        model_file.write_ensemble(Path(path), self.ensemble_, facts)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        ensemble, facts = model_file.read_ensemble(Path(path))
+        model = cls(**facts["parameters"])
+        model.ensemble_, model.columns_ = ensemble, Columns(**facts["columns"])
+        model.similarity_ = facts["similarity"]
+        validations = (Validation(**each) for each in facts["validation"])
+        model.validation_ = dict(zip(model.columns_.outputs, validations, strict=False))
+        return model

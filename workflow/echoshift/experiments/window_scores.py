@@ -1,0 +1,65 @@
+"""Scoring the method for users' data on many short windows of one target."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from echoshift.experiments.spans import Span
+from echoshift.learning.ensemble import Ensemble
+from echoshift.learning.readout import Array
+from echoshift.learning.source import SourceModel
+from echoshift.learning.stretches import Stretch
+
+_CHUNK = 8192
+
+
+def recording(inputs: Array, outputs: Array, span: Span, lead: int) -> Stretch:
+    """A span as a user would have it: up to `lead` rows without labels, and then the span itself."""
+    member, start, stop = span
+    first = max(start - lead, 0)
+    labels = outputs[member, first:stop].copy()
+    labels[: start - first] = np.nan
+    return Stretch(inputs[member, first:stop], labels)
+
+
+def first_member(source: SourceModel) -> SourceModel:
+    return replace(
+        source,
+        reservoirs=source.reservoirs[:1],
+        readouts=source.readouts[:1],
+        whitening=source.whitening[:1],
+    )
+
+
+def _together(models: Sequence[Ensemble]) -> Ensemble:
+    """One model whose outputs are those of several one-output models with the same views."""
+    parts = ("readouts", "band_floor", "band_factor")
+    joined = {
+        name: np.concatenate([getattr(each, name) for each in models], axis=-1) for name in parts
+    }
+    return replace(models[0], **joined)
+
+
+def score(models: Sequence[Ensemble], tests: Sequence[Stretch]) -> tuple[Array, Array]:
+    """Each model's mean square error and its band's coverage, on the labelled rows of `tests`."""
+    groups: dict[bytes, list[int]] = {}
+    for index, model in enumerate(
+        models
+    ):  # Models that scale inputs alike share the reservoirs' runs.
+        groups.setdefault(np.array(model.views).tobytes(), []).append(index)
+    errors, covered = np.zeros((2, len(models)))
+    for indices in groups.values():
+        joint = _together([models[index] for index in indices])
+        for inputs, outputs in tests:
+            carry = None
+            for start in range(0, len(inputs), _CHUNK):
+                truth = outputs[start : start + _CHUNK]
+                found, carry = joint.predict(
+                    inputs[start : start + _CHUNK], np.zeros(len(truth), bool), carry
+                )
+                known = ~np.isnan(truth[:, 0])
+                errors[indices] += ((found.mean - truth)[known] ** 2).sum(axis=0)
+                covered[indices] += ((found.low <= truth) & (truth <= found.high)).sum(axis=0)
+    rows = sum(np.isfinite(test.outputs).sum() for test in tests)
+    return errors / rows, covered / rows
