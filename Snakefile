@@ -10,7 +10,7 @@ min_version("9.27")
 ROOT = Path(str(workflow.current_basedir)).resolve()
 
 
-configfile: ROOT / "config/config.yaml"
+report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
@@ -20,6 +20,11 @@ include: "workflow/rules/forecast.smk"
 include: "workflow/rules/own_data.smk"
 include: "workflow/rules/validation.smk"
 include: "workflow/rules/figures.smk"
+include: "workflow/rules/paper.smk"
+
+
+onstart:
+    hold_folder()
 
 
 rule transfer:
@@ -59,10 +64,17 @@ rule validation:
         displayed("validation"),
 
 
+rule paper:
+    """The article and the verdicts on the claims."""
+    input:
+        rules.typeset.output,
+        rules.transfer.input,
+
+
 rule all:
     default_target: True
     input:
-        rules.transfer.input,
+        rules.paper.input,
         rules.forecast.input,
         rules.compare.input,
         rules.own_data.input,

@@ -109,3 +109,6 @@ comparison: # The method for users' data, against the paper's.
   similarity: {rho: [28, 30, 32, 36, 40, 50, 60, 80], windows: 10}
 
 own_data: {} # See docs/own-data.md.
+
+paper:
+  also: [] # Add search or validation to print their results too.

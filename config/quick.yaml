@@ -13,3 +13,14 @@ transfer:
     turbulence: {length: 1000}
   experiments:
     turbulence: {samples: 5, test_length: 250}
+
+forecast:
+  protocol: {training: 250}
+  sizes: [100, 250, 500]
+  realizations: 3
+  adaptation: {lengths: [2, 15], realizations: 2}
+
+comparison:
+  seeds: 1
+  test_rows: 10000
+  similarity: {windows: 4}

@@ -1,13 +1,17 @@
 # The checked config, and the one way in which rules call the library.
 
 import json
-import shlex
+import os
 
+from filelock import FileLock, Timeout
 from snakemake.exceptions import WorkflowError
+from snakemake.settings.types import DeploymentMethod
 
 sys.path.insert(0, str(ROOT / "workflow"))
 
-from echoshift.plan import code
+from echoshift.cli.machine import usable_cores
+from echoshift.plan import article, code
+from echoshift.plan import resources as costs
 from echoshift.plan.config import CHECKED_SERIES, LIVE_CHECK, make_plan
 from echoshift.plan.displays import comparison_inputs, displays
 from echoshift.plan.files import Files
@@ -28,12 +32,34 @@ OWN = PLAN.own_data
 TARGETS = displays(CONFIG, FILES)
 FIGURES = {name: each for target in TARGETS.values() for name, each in target.figures.items()}
 TABLES = {name: each for target in TARGETS.values() for name, each in target.tables.items()}
+PRINTED = article.printed(CONFIG, FILES, TARGETS)
+CAPTION = str(ROOT / "workflow/report/caption.rst")
+SCIENCE, PAPER = (str(ROOT / "envs" / name) for name in ("science.yaml", "paper.yaml"))
+FOLDER_LOCK = FileLock(".snakemake/echoshift.lock", timeout=0, thread_local=False)
 
-# Jobs run the library that lies beside this file, whatever is installed.
-ECHOSHIFT = f"PYTHONPATH={shlex.quote(str(ROOT / 'workflow'))} exec {shlex.quote(sys.executable)} -m echoshift"
-STEP = (
-    "{ECHOSHIFT} step {params.call:q} --inputs {params.inputs:q} {output:q} 2> >(tee {log:q} >&2)"
+# On one machine, more jobs than cores only cost memory.
+if workflow.is_main_process and workflow.nodes is None and workflow.resource_settings.cores:
+    workflow.register_resource("_cores", min(workflow.cores, usable_cores()))
+
+# Jobs run the library that lies beside this file, whatever is installed. With exec, they get signals.
+IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+os.environ["ECHOSHIFT_PYTHON"] = "python" if IN_CONDA else sys.executable
+os.environ["ECHOSHIFT_LIBRARY"] = str(ROOT / "workflow")
+ECHOSHIFT = 'PYTHONPATH="$ECHOSHIFT_LIBRARY" exec "$ECHOSHIFT_PYTHON" -P -m echoshift '
+LOGGED = " 2> >(trap '' INT TERM USR1; tee -a {log:q} >&2)"
+STEP = ECHOSHIFT + "step {params.call:q} --inputs {params.inputs:q} {output:q}" + LOGGED
+DNS = (
+    ECHOSHIFT
+    + "dns {params.flow:q} --threads {threads} --checkpoint {params.checkpoint:q} --out {output:q}"
+    + LOGGED
 )
+FIT = (
+    ECHOSHIFT
+    + "fit {params.options:q} --model {output.model:q} --sweep {output.sweep:q}"
+    + " --plot {output.pdf:q} --plot {output.png:q} > {output.summary:q}"
+    + LOGGED
+)
+PREDICT = ECHOSHIFT + "predict {params.options:q} --out {output:q} -- {input:q}" + LOGGED
 
 
 wildcard_constraints:
@@ -49,6 +75,35 @@ def call(function, **settings):
     """Arguments for `echoshift step`. With the code's digest in them, an edit reruns the rule."""
     digest = code.digest(function.split(":")[0], "cli.step")
     return [function, "--settings", json.dumps(settings, sort_keys=True), "--code", digest]
+
+
+def asking(estimate=lambda wildcards: costs.needs()):
+    """A rule's resources. Each retry asks for half as much again."""
+
+    def one(key):
+        return lambda wildcards, attempt: estimate(wildcards)[key] * (attempt + 1) // 2
+
+    return {key: one(key) for key in ("mem_mb", "runtime")}
+
+
+def asking_for_user_files():
+    def one(key):
+        return lambda wildcards, input: costs.user_files(input.size_mb)[key]
+
+    return {key: one(key) for key in ("mem_mb", "runtime")}
+
+
+def hold_folder():
+    try:
+        FOLDER_LOCK.acquire()
+    except Timeout:
+        raise WorkflowError("Another run of the workflow is working in this folder.") from None
+
+
+def category_of(wildcards):
+    return next(
+        key for key, each in TARGETS.items() if wildcards.name in each.figures | each.tables
+    )
 
 
 def named_inputs(wildcards, input):

@@ -9,6 +9,14 @@ rule horizon_batch:
         FILES.forecast("{name}", "batches/{model}-{first}"),
     log:
         FILES.log("horizon_batch/{name}/{model}-{first}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(
+            lambda w: costs.forecast_fits(
+                CONFIG, w.name, FORECAST.config["sizes"], FORECAST.config["batch_size"]
+            )
+        ),
     params:
         call=lambda w: call(
             "experiments.forecast:horizon_batch", **FORECAST.batch(w.name, w.model, int(w.first))
@@ -27,6 +35,10 @@ rule horizons:
         FILES.forecast("{name}", "horizons"),
     log:
         FILES.log("horizons/{name}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(),
     params:
         call=lambda w: call("experiments.forecast:gather", **FORECAST.shared(w.name)),
         inputs=named_inputs,
@@ -42,6 +54,10 @@ rule example_forecast:
         FILES.forecast("{name}", "example"),
     log:
         FILES.log("example_forecast/{name}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(lambda w: costs.forecast_fits(CONFIG, w.name, [FORECAST.config["tuning_size"]], 3)),
     params:
         call=lambda w: call("experiments.forecast:example", **FORECAST.example(w.name)),
         inputs=named_inputs,
@@ -58,6 +74,14 @@ rule adapt_forecaster:
         FILES.forecast("{name}", "adaptation/{model}"),
     log:
         FILES.log("adapt_forecaster/{name}/{model}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(
+            lambda w: costs.forecast_fits(
+                CONFIG, w.name, [FORECAST.config["tuning_size"]], FORECAST.adaptation_fits
+            )
+        ),
     params:
         call=lambda w: call(
             "experiments.forecast_adaptation:adapt", **FORECAST.adaptation(w.name, w.model)
@@ -75,6 +99,12 @@ rule search_hyperparameters:
         FILES.forecast("{name}", "search/{model}-{kind}"),
     log:
         FILES.log("search/{name}/{model}-{kind}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(
+            lambda w: costs.forecast_fits(CONFIG, w.name, [FORECAST.config["tuning_size"]], 200)
+        ),
     params:
         call=lambda w: call(
             "experiments.forecast_search:search", **FORECAST.search(w.name, w.model, w.kind)

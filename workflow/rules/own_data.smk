@@ -12,12 +12,15 @@ rule fit_own_data:
         summary=FILES.own("{name}", "fit.txt"),
     log:
         FILES.log("fit_own_data/{name}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking_for_user_files(),
     params:
         options=lambda w: OWN[w.name].fit_options(),
         code=code.digest("cli.fit"),
     shell:
-        "{ECHOSHIFT} fit {params.options:q} --model {output.model:q} --sweep {output.sweep:q}"
-        " --plot {output.pdf:q} --plot {output.png:q} > {output.summary:q} 2> >(tee {log:q} >&2)"
+        FIT
 
 
 rule predict_own_data:
@@ -28,12 +31,15 @@ rule predict_own_data:
         FILES.own("{name}", "predictions/{file}.csv"),
     log:
         FILES.log("predict_own_data/{name}/{file}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking_for_user_files(),
     params:
         options=lambda w: OWN[w.name].time_option(),
         code=code.digest("cli.predict"),
     shell:
-        "{ECHOSHIFT} predict {params.options:q} --out {output:q} -- {input.model:q}"
-        " {input.recording:q} 2> >(tee {log:q} >&2)"
+        PREDICT
 
 
 rule score_paper_method:
@@ -46,6 +52,10 @@ rule score_paper_method:
         FILES.comparison("{name}/paper"),
     log:
         FILES.log("score_paper_method/{name}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(lambda w: costs.reservoir_pass(CONFIG, EXPERIMENTS[w.name]["target"])),
     params:
         call=lambda w: call(
             "experiments.comparison:score_paper_method",
@@ -68,6 +78,10 @@ rule score_against_paper:
         FILES.comparison("{name}/ours-{seed}"),
     log:
         FILES.log("score_against_paper/{name}/{seed}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(lambda w: costs.adaptations(CONFIG, EXPERIMENTS[w.name]["samples"])),
     params:
         call=lambda w: call(
             "experiments.comparison:score_ours",
@@ -88,6 +102,10 @@ rule score_unseen:
         FILES.comparison("{name}/unseen-{seed}"),
     log:
         FILES.log("score_unseen/{name}/{seed}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(lambda w: costs.adaptations(CONFIG, COMPARISON["unseen"][w.name]["windows"])),
     params:
         call=lambda w: call(
             "experiments.comparison:score_unseen",
@@ -108,6 +126,10 @@ rule comparison:
         FILES.comparison("summary"),
     log:
         FILES.log("comparison"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(),
     params:
         call=call("experiments.comparison:summarise"),
         inputs=named_inputs,
@@ -121,6 +143,14 @@ rule similarity:
         FILES.comparison("similarity"),
     log:
         FILES.log("similarity"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(
+            lambda w: costs.adaptations(
+                CONFIG, len(COMPARISON["similarity"]["rho"]) * COMPARISON["similarity"]["windows"]
+            )
+        ),
     params:
         call=call(
             "experiments.similarity:over_rho",

@@ -8,6 +8,10 @@ rule simulate:
         FILES.log("simulate/{name}"),
     wildcard_constraints:
         name=any_of(name for name in CONFIG["series"] if name not in PLAN.dns),
+    conda:
+        SCIENCE
+    resources:
+        **asking(lambda w: costs.simulation(CONFIG["series"][w.name])),
     params:
         call=simulation_call,
         inputs=named_inputs,
@@ -21,7 +25,12 @@ rule dns_member:
         FILES.member("{name}", "{member}"),
     log:
         FILES.log("dns_member/{name}/{member}"),
+    conda:
+        SCIENCE
     threads: lambda w: PLAN.dns[w.name].threads
+    resources:
+        **asking(lambda w: costs.dns_member(PLAN.dns[w.name])),
+        gpu=lambda w: 1 if PLAN.dns[w.name].device == "gpu" else None,
     params:
         flow=lambda w: PLAN.dns[w.name].arguments(int(w.member)),
         code=code.digest("cli.dns"),
@@ -32,8 +41,7 @@ rule dns_member:
     message:
         "Simulating member {wildcards.member} of {wildcards.name}: {params.cost}."
     shell:
-        "{ECHOSHIFT} dns {params.flow:q} --threads {threads} --checkpoint {params.checkpoint:q}"
-        " --out {output:q} 2> >(trap '' INT TERM USR1; tee -a {log:q} >&2)"
+        DNS
 
 
 rule dns_series:
@@ -45,6 +53,10 @@ rule dns_series:
         FILES.log("dns_series/{name}"),
     wildcard_constraints:
         name=any_of(PLAN.dns),
+    conda:
+        SCIENCE
+    resources:
+        **asking(),
     params:
         call=lambda w: call(
             "experiments.members:gather", stored=[bool(file) for file in PLAN.dns[w.name].stored]
@@ -64,6 +76,10 @@ rule flow_statistics:
         FILES.turbulence("{name}/statistics"),
     log:
         FILES.log("flow_statistics/{name}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(),
     params:
         call=call("experiments.flow_statistics:summarise"),
         inputs=named_inputs,
@@ -79,6 +95,10 @@ rule check_stored_series:
         FILES.turbulence(LIVE_CHECK),
     log:
         FILES.log("check_stored_series"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(),
     params:
         call=call("experiments.flow_statistics:check_live"),
         inputs=named_inputs,

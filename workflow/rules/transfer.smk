@@ -7,6 +7,10 @@ rule reservoirs:
         f"{FILES.root}/transfer/reservoirs.nc",
     log:
         FILES.log("reservoirs"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(),
     params:
         call=call("experiments.reservoirs:draw", **TRANSFER["reservoir"]),
         inputs=named_inputs,
@@ -23,6 +27,10 @@ rule train_source:
         FILES.source("{name}", "readout"),
     log:
         FILES.log("train_source/{name}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(lambda w: costs.reservoir_pass(CONFIG, SOURCES[w.name]["series"])),
     params:
         call=lambda w: call("experiments.transfer:train_source", **source_settings(w)),
         inputs=named_inputs,
@@ -39,6 +47,10 @@ rule reduce_test:
         FILES.transfer("{name}", "test"),
     log:
         FILES.log("reduce_test/{name}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(lambda w: costs.reservoir_pass(CONFIG, EXPERIMENTS[w.name]["target"])),
     params:
         call=lambda w: call("experiments.transfer:reduce_test", **target_settings(w)),
         inputs=named_inputs,
@@ -57,6 +69,10 @@ rule transfer_batch:
         FILES.transfer("{name}", "batches/{first}"),
     log:
         FILES.log("transfer_batch/{name}/{first}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(lambda w: costs.reservoir_pass(CONFIG, EXPERIMENTS[w.name]["target"])),
     params:
         call=lambda w: call(
             "experiments.transfer:transfer_batch",
@@ -79,6 +95,10 @@ rule sweep:
         FILES.transfer("{name}", "sweep"),
     log:
         FILES.log("sweep/{name}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(),
     params:
         call=call("experiments.sweep:aggregate"),
         inputs=named_inputs,
@@ -98,6 +118,10 @@ rule infer_excerpt:
         FILES.transfer("{name}", "excerpt"),
     log:
         FILES.log("infer_excerpt/{name}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(),
     params:
         call=lambda w: call(
             "experiments.transfer:infer_excerpt", length=2 * EXPERIMENTS[w.name]["window"]
@@ -117,6 +141,10 @@ rule cut_in_three:
         FILES.transfer("{name}", "single_sample"),
     log:
         FILES.log("cut_in_three/{name}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(),
     params:
         call=lambda w: call(
             "experiments.transfer:cut_in_three",
@@ -137,6 +165,10 @@ rule convergence:
         FILES.source("{name}", "convergence"),
     log:
         FILES.log("convergence/{name}"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(lambda w: costs.reservoir_pass(CONFIG, SOURCES[w.name]["series"])),
     params:
         call=lambda w: call("experiments.convergence:correlations", **source_settings(w)),
         inputs=named_inputs,

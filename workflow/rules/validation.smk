@@ -7,6 +7,10 @@ rule taylor_green:
         FILES.turbulence("taylor_green"),
     log:
         FILES.log("taylor_green"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(lambda w: costs.decay(CONFIG["validation"]["taylor_green"])),
     params:
         call=call(
             "experiments.validation:taylor_green_decay", **CONFIG["validation"]["taylor_green"]
@@ -24,6 +28,10 @@ rule taylor_green_reference:
         FILES.turbulence("taylor_green_reference"),
     log:
         FILES.log("taylor_green_reference"),
+    conda:
+        SCIENCE
+    resources:
+        **asking(),
     params:
         call=call("io.decay_table:read_decay"),
         inputs=named_inputs,

@@ -2,7 +2,7 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: The workflow's config. config/README.md explains each key.
 type: object
 additionalProperties: false
-required: [results, recompute, series, transfer, turbulence, validation, forecast, comparison]
+required: [results, recompute, series, transfer, turbulence, validation, forecast, comparison, paper]
 properties:
   results: {type: string, minLength: 1}
   recompute: {type: boolean}
@@ -193,6 +193,13 @@ properties:
         size: {$ref: "#/$defs/count"}
         washout: {$ref: "#/$defs/count"}
         seed: {$ref: "#/$defs/seed"}
+
+  paper:
+    type: object
+    additionalProperties: false
+    required: [also]
+    properties:
+      also: {type: array, uniqueItems: true, items: {enum: [search, validation]}}
 
 $defs:
   names: {type: [string, array], minItems: 1, minLength: 1, items: {$ref: "#/$defs/name"}}

@@ -24,6 +24,7 @@ from echoshift.systems.navier_stokes.simulation import Simulation, State
 from echoshift.systems.sampling import count_intervals
 
 log = logging.getLogger(__name__)
+LOCK_SECONDS = 5  # Lets a run that has just been told to stop finish saving.
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGUSR1, signal.SIGHUP)
 
 
@@ -46,8 +47,7 @@ def _caught_signals() -> Iterator[list[int]]:
 @contextmanager
 def _sole_use(path: Path) -> Iterator[None]:
     try:
-        # The wait lets a run that has just been told to stop finish saving.
-        with FileLock(path.with_name(f".{path.name}.lock"), timeout=5):
+        with FileLock(path.with_name(f".{path.name}.lock"), timeout=LOCK_SECONDS):
             yield
     except Timeout:
         raise OSError(f"another process is running from the checkpoint {path}") from None

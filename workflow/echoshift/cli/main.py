@@ -9,6 +9,7 @@ import echoshift
 from echoshift.cli.dns import dns
 from echoshift.cli.fit import fit
 from echoshift.cli.predict import predict
+from echoshift.cli.reproduce import reproduce
 from echoshift.cli.step import step
 from echoshift.cli.store import store
 from echoshift.systems.sampling import DivergedError
@@ -26,7 +27,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[dns, fit, predict, step, store],
+    commands=[dns, fit, predict, reproduce, step, store],
     context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
 )
 @click.version_option(echoshift.__version__)

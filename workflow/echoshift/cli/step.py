@@ -41,5 +41,7 @@ def step(function: str, outputs: tuple[Path, ...], inputs: str, settings: str, c
         with replacing(path) as partial:
             if isinstance(result, str):
                 partial.write_text(result, encoding="utf-8")
+            elif isinstance(result, bytes):
+                partial.write_bytes(result)
             else:
                 result.savefig(partial)

@@ -59,7 +59,7 @@ class Forecaster(Estimator):
         recordings = select(series, names, named)
         interval = common_interval(recordings)
         sequences = [stretch.inputs for stretch in as_stretches(recordings, recordings)]
-        basis = None if self.basis is None else np.asarray(self.basis, np.float64)
+        basis = None if self.basis is None else np.ascontiguousarray(self.basis, np.float64)
         if basis is not None and (
             basis.ndim != 2
             or len(basis) != len(names)
@@ -108,7 +108,7 @@ class Forecaster(Estimator):
                 raise ValueError(
                     f"a history must end in {rows} rows without a gap or a missing value"
                 )
-        run = self.network_.run(np.array([recording.values[-rows:] for recording in recordings]))
+        run = self.network_.run(np.array([each.values[-rows:] for each in recordings], order="C"))
         forecasts = np.stack(list(islice(run, steps)), axis=1)
         return forecasts if is_several(history) else forecasts[0]
 

@@ -1,6 +1,7 @@
 """`TransferESN` on files: whole columns for fitting, and a stream for predicting."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -80,7 +81,7 @@ def fit_files(
             )
         estimator = TransferESN.load(sources[0]).set_params(mu=mu)
         known = estimator.columns_
-        if (len(known.inputs), len(known.outputs)) != (len(inputs), len(outputs)):
+        if (sorted(known.inputs), sorted(known.outputs)) != (sorted(inputs), sorted(outputs)):
             raise ValueError(
                 f"{sources[0]} infers {', '.join(known.outputs)} from {', '.join(known.inputs)}"
             )
@@ -89,6 +90,7 @@ def fit_files(
         common_interval(source + target)
         washout = settings.get("washout") or _affordable_washout(target, len(inputs))
         estimator = TransferESN(mu, **settings | {"washout": washout}).fit(*parts(source))
+    estimator.columns_ = replace(estimator.columns_, flat=len(outputs) == 1)
     return estimator.adapt(*parts(target))
 
 

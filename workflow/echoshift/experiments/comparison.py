@@ -50,11 +50,11 @@ def _fit(inputs: Array, outputs: Array, rows: int, seed: int, lead: int) -> Sour
 
 
 def _scores(models: dict[str, list[Ensemble]], tests: list[Stretch], variance: float) -> xr.Dataset:
-    errors, coverage = np.moveaxis([score(each, tests) for each in models.values()], 1, 0)
+    errors, coverage = np.stack([np.array(score(each, tests)) for each in models.values()], axis=1)
     return labelled(
-        method=("method", list(models), "method"),
-        mse=("method sample", errors / variance, "test error, over the target's variance"),
-        coverage=("method sample", coverage, "share of the test rows within the band"),
+        approach=("approach", list(models), "approach"),
+        mse=("approach sample", errors / variance, "test error, over the target's variance"),
+        coverage=("approach sample", coverage, "share of the test rows within the band"),
     )
 
 
@@ -114,19 +114,21 @@ def summarise(**cases: list[xr.Dataset]) -> xr.Dataset:
     errors, coverage, extremes, worst = [], [], [], []
     for seeds in cases.values():
         joined = xr.concat(seeds, "seed")
-        medians = joined.mse.median("sample").reindex(method=methods).transpose("method", "seed")
+        medians = (
+            joined.mse.median("sample").reindex(approach=methods).transpose("approach", "seed")
+        )
         medians[0] = np.median(seeds[0].attrs.get("paper", np.nan))
         errors.append(medians.values)
-        bands = joined.coverage.sel(method="transfer").values
+        bands = joined.coverage.sel(approach="transfer").values
         coverage.append(bands.mean())
         extremes.append(np.quantile(bands, [0.1, 0.9]))
-        rival = medians.sel(method=["scratch", "reuse"]).min("method", skipna=False)
-        worst.append(float((medians.sel(method="transfer") / rival).max(skipna=False)))
+        rival = medians.sel(approach=["scratch", "reuse"]).min("approach", skipna=False)
+        worst.append(float((medians.sel(approach="transfer") / rival).max(skipna=False)))
     return labelled(
         case=("case", list(cases), "case"),
         label=("case", [seeds[0].attrs["label"] for seeds in cases.values()], "source and target"),
-        method=("method", methods, "method; for `paper`, the median over its reservoirs"),
-        mse=("case method seed", errors, "median test error, over the target's variance"),
+        approach=("approach", methods, "method; for `paper`, the median over its reservoirs"),
+        mse=("case approach seed", errors, "median test error, over the target's variance"),
         worst_ratio=(
             "case",
             worst,

@@ -55,15 +55,15 @@ def sweep_dataset(validations: dict[str, Validation]) -> xr.Dataset:
         view=("view", list(VIEWS), "whose statistics scale the inputs"),
         prior=("prior", list(PRIORS), "what the readout is pulled toward"),
         mu=("mu", found[0].rates, "transfer rate μ"),
-        method=("method", list(METHODS), "how the readout was found"),
+        approach=("approach", list(METHODS), "how the readout was found"),
         mse=(
             f"{candidates} fold",
             [each.fold_errors for each in found],
             "error on a held-out fold",
         ),
         weight=(candidates, [each.weights for each in found], "share in the model"),
-        method_mse=(
-            "output method",
+        approach_mse=(
+            "output approach",
             [[each.errors[m] for m in METHODS] for each in found],
             "cross-validated error",
         ),

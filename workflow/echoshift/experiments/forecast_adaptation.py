@@ -50,10 +50,10 @@ def adapt(
         )
         rates.append([mu for _, _, mu in by_length])
     return labelled(
-        method=("method", ["scratch", "reuse", "transfer"], "how the readout was found"),
+        approach=("approach", ["scratch", "reuse", "transfer"], "how the readout was found"),
         length=("length", lengths, "length of the target data in Lyapunov times"),
         mu=("realization length", rates, "transfer rate chosen on the target data"),
-        **horizon_variables("realization length method start", scores),
+        **horizon_variables("realization length approach start", scores),
     ).assign_attrs(
         system=source.attrs["system"],
         change=_change(source, target),

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from echoshift.experiments.spans import Span
-from echoshift.learning.ensemble import Ensemble
+from echoshift.learning.ensemble import Band, Ensemble
 from echoshift.learning.readout import Array
 from echoshift.learning.source import SourceModel
 from echoshift.learning.stretches import Stretch
@@ -15,7 +15,7 @@ _CHUNK = 8192
 
 
 def recording(inputs: Array, outputs: Array, span: Span, lead: int) -> Stretch:
-    """A span as a user would have it: up to `lead` rows without labels, and then the span itself."""
+    """A span as a user would have it: up to `lead` rows without labels, then the span itself."""
     member, start, stop = span
     first = max(start - lead, 0)
     labels = outputs[member, first:stop].copy()
@@ -34,11 +34,8 @@ def first_member(source: SourceModel) -> SourceModel:
 
 def _together(models: Sequence[Ensemble]) -> Ensemble:
     """One model whose outputs are those of several one-output models with the same views."""
-    parts = ("readouts", "band_floor", "band_factor")
-    joined = {
-        name: np.concatenate([getattr(each, name) for each in models], axis=-1) for name in parts
-    }
-    return replace(models[0], **joined)
+    readouts = np.concatenate([model.readouts for model in models], axis=-1)
+    return replace(models[0], readouts=readouts, band=Band.joined([model.band for model in models]))
 
 
 def score(models: Sequence[Ensemble], tests: Sequence[Stretch]) -> tuple[Array, Array]:

@@ -35,7 +35,7 @@ def errors(summary: xr.Dataset) -> Figure:
     for offset, (method, (label, marker, colour)) in zip(
         np.linspace(-0.24, 0.24, 5), _METHODS.items(), strict=True
     ):
-        values = summary.mse.sel(method=method).values
+        values = summary.mse.sel(approach=method).values
         middle = np.median(values, axis=1)
         spread = middle - values.min(axis=1), values.max(axis=1) - middle
         scores.errorbar(
@@ -67,7 +67,7 @@ def table(summary: xr.Dataset) -> str:
     rows = []
     for case in summary.case.values:
         found = summary.sel(case=case)
-        median = dict(zip(found.method.values, np.median(found.mse.values, axis=1), strict=True))
+        median = dict(zip(found.approach.values, np.median(found.mse.values, axis=1), strict=True))
         gains = (median["paper"] / median[method] for method in ("transfer", "one reservoir"))
         rows.append(
             [

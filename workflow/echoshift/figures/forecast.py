@@ -156,7 +156,7 @@ def adaptation(results: list[xr.Dataset]) -> Figure:
     figure, panels = _grid(len(results), 2, 2.0)
     for axes, result in zip(panels, results, strict=True):
         for method, (marks, colour) in _METHODS.items():
-            means = result.horizon.sel(method=method).mean("start")
+            means = result.horizon.sel(approach=method).mean("start")
             axes.semilogx(
                 result.length, means.mean("realization"), marks, color=colour, label=method
             )

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from echoshift.io import netcdf
 from echoshift.io.labelled import labelled
-from echoshift.learning.ensemble import Ensemble
+from echoshift.learning.ensemble import Band, Ensemble
 from echoshift.learning.forecasting import Network
 from echoshift.learning.pod import OneStepModel
 from echoshift.learning.reservoir import Reservoir
@@ -79,7 +79,7 @@ def _read(path: Path, kind: str) -> tuple[xr.Dataset, Facts]:
 
 
 def write_ensemble(path: Path, ensemble: Ensemble, facts: Facts) -> None:
-    source = ensemble.source
+    source, band = ensemble.source, ensemble.band
     variables = _reservoir_variables(source.reservoirs) | {
         "input_scaling": ("moment input", np.array(source.input_scaling), "source mean and scale"),
         "output_scaling": (
@@ -93,14 +93,13 @@ def write_ensemble(path: Path, ensemble: Ensemble, facts: Facts) -> None:
             source.whitening,
             "whitens the source's features",
         ),
+        "probes": ("row input", source.probes, "a stretch of the source's inputs"),
         "views": ("view moment input", np.array(ensemble.views), "mean and scale of each view"),
         "readouts": ("view member feature output", ensemble.readouts, "readouts of the target"),
-        "band_floor": ("output", ensemble.band_floor, "least variance of the band"),
-        "band_factor": (
-            "output",
-            ensemble.band_factor,
-            "half-width of the band, in its deviations",
-        ),
+        "band_floor": ("output", band.floor, "variance to expect where the members agree"),
+        "band_factor": ("output", band.factor, "half-width of the band, in expected deviations"),
+        "band_deviation": ("output", band.deviation, "deviation of the labelled outputs"),
+        "band_known_range": ("edge input output", band.known_range, "range of the labelled rows"),
     }
     _write(
         path,
@@ -119,11 +118,12 @@ def read_ensemble(path: Path) -> tuple[Ensemble, Facts]:
         file.source_readouts.values,
         facts.pop("washout"),
         file.whitening.values,
+        file.probes.values,
         facts.pop("settings"),
     )
     views = [Scaling(*view) for view in file.views.values]
-    band = file.band_floor.values, file.band_factor.values
-    return Ensemble(source, views, file.readouts.values, *band), facts
+    band = Band(*(file[f"band_{part}"].values for part in Band._fields))
+    return Ensemble(source, views, file.readouts.values, band), facts
 
 
 def _probe(model: OneStepModel, scaling: Scaling) -> Any:

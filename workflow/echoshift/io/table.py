@@ -18,9 +18,21 @@ from echoshift.io.cells import MISSING, looks_numeric
 HEAD_BYTES, HEAD_LINES = 2**20, 1000  # The header must lie within both.
 CHUNK_CELLS = 500_000
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Before version 3.1, pandas' default parser could be wrong in the last digit.
+_EXACT_FLOATS = (
+    {"float_precision": "round_trip"} if pd.__version__.split(".")[:2] < ["3", "1"] else {}
+)
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//|```)")  # A spreadsheet's #N/A is a cell.
 _SUMMARY = re.compile(r"(^|[\t;|, ])\"?((grand )?totals?|sum|mean|average)\b", re.IGNORECASE)
+
+
+def _encoding(head: bytes) -> str:
+    """The first of the usual encodings that the library finds plausible."""
+    found = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS)
+    if not found:
+        raise ValueError("it is neither NetCDF nor UTF-8 text; save a workbook as CSV first")
+    return min((match.encoding for match in found), key=[*_ENCODINGS, "ascii"].index)
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -96,10 +108,9 @@ class Table:
     def open(cls, path: Path, wanted: Sequence[str] = ()) -> "Table":
         with path.open("rb") as file:
             head = file.read(HEAD_BYTES)
-        guess = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS).best()
-        if guess is None:
-            raise ValueError("it is neither NetCDF nor UTF-8 text; save a workbook as CSV first")
-        lines = [line[:-1] for line in islice(StringIO(f"{guess}\n", newline=None), HEAD_LINES)]
+        encoding = _encoding(head)
+        text = head.decode(encoding, errors="replace").removeprefix("\ufeff")
+        lines = [line[:-1] for line in islice(StringIO(f"{text}\n", newline=None), HEAD_LINES)]
         separator = _separator(lines)
         rows = [_cells(line, separator) for line in lines]
         is_data = [
@@ -111,14 +122,14 @@ class Table:
         width = Counter(map(len, compress(rows, is_data))).most_common(1)[0][0]
         header = _header_line(rows, is_data, width, wanted)
         if header is None:
-            return cls(path, guess.encoding, separator, [""] * width, is_data.index(True))
+            return cls(path, encoding, separator, [""] * width, is_data.index(True))
         start = is_data.index(True, header + 1)  # Past a row of units.
         while _is_unrecorded(rows[start - 1]):
             start -= 1
         names = rows[header]
         if separator == " " and len(names) != width:
-            names = _aligned_names(lines[header], width)
-        return cls(path, guess.encoding, separator, names, start)
+            names = _aligned_names(lines[header], width) if wanted else [""] * width
+        return cls(path, encoding, separator, names, start)
 
     def _batches(self) -> Iterator[dict[int, str]]:
         """Lines by number. With one column, a blank line may be a missing value, and stays."""
@@ -152,7 +163,7 @@ class Table:
                     dtype=dict.fromkeys(as_text, "string"),
                     skipinitialspace=True,
                     skip_blank_lines=False,
-                    float_precision="round_trip",
+                    **_EXACT_FLOATS,
                     low_memory=False,
                 )
             except pd.errors.ParserError:

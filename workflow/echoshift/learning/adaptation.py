@@ -7,19 +7,22 @@ A candidate is Eq. 3 with one choice each of
     rate    μ
 
 Candidates are scored by cross-validation in contiguous blocks and averaged by their scores, which
-is steadier than picking one.
+is steadier than picking one. A few rows may cover only a corner of the attractor, where
+cross-validation favours a μ that is wild elsewhere. So a score also counts how unstable the
+candidate's answers are on a stretch of the source's inputs, which needs no labels.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from echoshift.learning.ensemble import Ensemble, band_scale
-from echoshift.learning.folds import Labels
+from echoshift.learning.ensemble import Band, Ensemble
+from echoshift.learning.folds import Labels, features
 from echoshift.learning.readout import Array, Regression
 from echoshift.learning.scaling import Scaling
-from echoshift.learning.source import SourceModel, input_views
+from echoshift.learning.source import SourceModel, input_views, probe_inputs
 from echoshift.learning.stretches import Flags, Stretch, excerpts, output_groups
 
 VIEWS = ("source", "target")
@@ -29,7 +32,8 @@ RATES = np.array([0, *np.logspace(-14, 2, 17), np.inf])
 FOLDS, SCORED_ROWS = 5, 4000
 SHARPNESS = 8  # A candidate's weight is its error to minus this power.
 NEGLIGIBLE = 0.02  # A view with less weight is dropped, which halves the cost of predicting.
-COVERAGE = 0.9
+PROBES = 300
+CAUTION = 0.1  # The weight of instability in a score.
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,21 +71,6 @@ def _weights(errors: Array, allowed: Flags) -> Array:
     return weights / weights.sum()
 
 
-def _band(members: Array, measured: Array) -> tuple[float, float]:
-    """The floor and the factor of a band round the mean of `members`, shaped (member, row).
-
-    The factor is a quantile of the scaled misses, raised as a conformal one is when there are few.
-    Neighbouring misses are alike, so their number is taken as that of their changes of sign.
-    """
-    misses = members.mean(axis=0) - measured
-    floor = float(np.median(abs(misses))) ** 2 + 1e-300
-    independent = 1 + np.count_nonzero(np.diff(misses > 0))
-    level = min(COVERAGE * (1 + 1 / independent), 0.97)
-    return floor, float(
-        np.quantile(abs(misses) / band_scale(members, floor), level, method="higher")
-    )
-
-
 class Candidates:
     """Every candidate's readouts and held-out errors, for outputs that share their rows."""
 
@@ -92,9 +81,11 @@ class Candidates:
         labels: Labels,
         columns: list[int],
         rates: Array,
+        probes: Array,
     ) -> None:
         self.labels, self.rates = labels, rates
-        paths, kept = [], []
+        paths, kept, probed = [], [], []
+        chosen = np.linspace(source.washout, len(probes) - 1, PROBES).astype(int)
         for scaling in views:
             for reservoir, readout in zip(
                 source.reservoirs, source.readouts[..., columns], strict=True
@@ -105,10 +96,13 @@ class Candidates:
                     [[fit.readouts(rates, p) for p in _priors(fit, readout)] for fit in fits]
                 )
                 kept.append(folds.kept)
+                scaled = scaling.apply(probes)
+                probed.append(features(reservoir.drive(scaled)[chosen], scaled[chosen]))
         grid = len(views), len(source.reservoirs)
         # (view, member, fold or all, prior, rate, feature, output) and (view, member, row, feature)
         self._paths = np.reshape(paths, grid + np.shape(paths[0]))
         self._kept = np.reshape(kept, grid + kept[0].shape)
+        self._probed = np.reshape(probed, grid + probed[0].shape)
         self._held = [labels.kept_folds == fold for fold in range(FOLDS)]
 
     def fold_errors(self, output: int) -> Array:
@@ -119,6 +113,14 @@ class Candidates:
             predicted = (paths @ rows.swapaxes(-1, -2)).mean(axis=1)
             errors.append(((predicted - self.labels.kept_outputs[held, output]) ** 2).mean(axis=-1))
         return np.stack(errors, axis=-1)
+
+    def instability(self, output: int) -> Array:
+        """How much a candidate's answers on the probes vary between members and between folds."""
+        paths = self._paths[:, :, :FOLDS, ..., output]
+        answers = paths.reshape(*paths.shape[:2], -1, paths.shape[-1]) @ self._probed.swapaxes(
+            -1, -2
+        )
+        return answers.reshape(*paths.shape[:-1], -1).var(axis=(1, 2)).mean(axis=-1)
 
     def blend(self, weights: Array, output: int, fold: int = FOLDS) -> Array:
         """Readouts (view, member, feature), trained without `fold`; by default on every row."""
@@ -145,6 +147,49 @@ def _allowed(method: str, views: int, rates: Array, mu: float | None) -> Flags:
     return allowed
 
 
+class _Blend(NamedTuple):
+    """One method's answer for one output, in scaled units."""
+
+    weights: Array
+    readouts: Array
+    held_out: Array
+    band: Band
+
+
+def _blend(candidates: Candidates, risks: Array, allowed: Flags, output: int) -> _Blend:
+    weights, labels = _weights(risks.mean(axis=-1), allowed), candidates.labels
+    members = candidates.held_out(risks, allowed, output)
+    band = Band.calibrate(members, labels.kept_outputs[:, output], labels.input_range)
+    return _Blend(weights, candidates.blend(weights, output), members, band)
+
+
+def _validation(
+    candidates: Candidates, output: int, errors: Array, blends: list[_Blend], scaling: Scaling
+) -> Validation:
+    labels, chosen = candidates.labels, blends[0]
+    measured = scaling.undo(labels.kept_outputs[:, output])
+    predicted = [scaling.undo(blend.held_out.mean(axis=0)) for blend in blends]
+    summary = [float(np.mean((each - measured) ** 2)) for each in predicted]
+    reach = chosen.band.reach(chosen.held_out[..., None], labels.kept_inputs)[:, 0]
+    return Validation(
+        candidates.rates,
+        errors * scaling.scale**2,
+        chosen.weights,
+        dict(zip(METHODS, summary, strict=True)),
+        labels.count,
+        measured,
+        predicted[0],
+        reach * scaling.scale,
+    )
+
+
+def _ensemble(source: SourceModel, views: list[Scaling], outputs: list[_Blend]) -> Ensemble:
+    used = np.flatnonzero(sum(blend.weights.sum(axis=(1, 2)) for blend in outputs))
+    readouts = np.stack([blend.readouts[used] for blend in outputs], axis=-1)
+    band = Band.joined([blend.band for blend in outputs])
+    return Ensemble(source, [views[view] for view in used], readouts, band)
+
+
 def adapt(
     source: SourceModel, stretches: Sequence[Stretch], mu: float | None = None
 ) -> tuple[dict[str, Ensemble], list[Validation]]:
@@ -155,52 +200,28 @@ def adapt(
     if mu is not None and not mu >= 0:
         raise ValueError(f"mu must be zero or more, not {mu}")
     rates = RATES if mu is None else np.union1d(RATES, [mu])
-    views = input_views(source, stretches)
-    outputs = source.readouts.shape[-1]
-    readouts = np.zeros((len(METHODS), len(views), *source.readouts.shape))
-    floors, factors = np.empty((2, len(METHODS), outputs))
-    validations = {}
+    views, probes = input_views(source, stretches), probe_inputs(source, stretches)
+    allowed = [_allowed(method, len(views), rates, mu) for method in METHODS]
+    blends, validations = {}, {}
     for columns, group in output_groups(source.scaled(stretches)):
         labels = Labels(group, source.washout, FOLDS, keep=SCORED_ROWS)
-        candidates = Candidates(source, views, labels, columns, rates)
+        candidates = Candidates(source, views, labels, columns, rates, probes)
         for output, column in enumerate(columns):
-            errors, measured = candidates.fold_errors(output), labels.kept_outputs[:, output]
-            shown = []
-            for index, method in enumerate(METHODS):
-                allowed = _allowed(method, len(views), rates, mu)
-                weights = _weights(errors.mean(axis=-1), allowed)
-                readouts[index, ..., column] = candidates.blend(weights, output)
-                members = candidates.held_out(errors, allowed, output)
-                floor, factor = floors[index, column], factors[index, column] = _band(
-                    members, measured
-                )
-                shown.append((weights, members.mean(axis=0), factor * band_scale(members, floor)))
-            mean, unit = (part[column] for part in source.output_scaling)
-            weights, predicted, reach = shown[0]
-            summary = [float(np.mean((each[1] - measured) ** 2) * unit**2) for each in shown]
-            validations[column] = Validation(
-                rates,
-                errors * unit**2,
-                weights,
-                dict(zip(METHODS, summary, strict=True)),
-                labels.count,
-                measured * unit + mean,
-                predicted * unit + mean,
-                reach * unit,
-            )
-    models = {}
-    for index, method in enumerate(METHODS):
-        used = np.flatnonzero(readouts[index].any(axis=(1, 2, 3))).tolist() or [0]
-        kept = [views[view] for view in used]
-        models[method] = Ensemble(
-            source, kept, readouts[index, used], floors[index], factors[index]
-        )
-    return models, [validations[column] for column in range(outputs)]
+            errors = candidates.fold_errors(output)
+            risks = errors + CAUTION * candidates.instability(output)[..., None]
+            blends[column] = [_blend(candidates, risks, each, output) for each in allowed]
+            scaling = Scaling(*(part[column] for part in source.output_scaling))
+            validations[column] = _validation(candidates, output, errors, blends[column], scaling)
+    models = {
+        method: _ensemble(source, views, [blends[column][index] for column in sorted(blends)])
+        for index, method in enumerate(METHODS)
+    }
+    return models, [validations[column] for column in sorted(validations)]
 
 
 def reuse(source: SourceModel, stretches: Sequence[Stretch]) -> Ensemble:
     """The source's model as it is, with a band from its misses on the source's own `stretches`."""
-    floors, factors = np.empty((2, source.readouts.shape[-1]))
+    bands = {}
     for columns, group in output_groups(source.scaled(stretches)):
         labels = Labels(
             excerpts(group, source.washout, SCORED_ROWS), source.washout, 1, SCORED_ROWS
@@ -208,7 +229,7 @@ def reuse(source: SourceModel, stretches: Sequence[Stretch]) -> Ensemble:
         kept = [labels.respond(each, source.input_scaling).kept for each in source.reservoirs]
         members = np.array(kept) @ source.readouts[..., columns]
         for output, column in enumerate(columns):
-            floors[column], factors[column] = _band(
-                members[..., output], labels.kept_outputs[:, output]
-            )
-    return Ensemble(source, [source.input_scaling], source.readouts[None], floors, factors)
+            measured = labels.kept_outputs[:, output]
+            bands[column] = Band.calibrate(members[..., output], measured, labels.input_range)
+    band = Band.joined([bands[column] for column in sorted(bands)])
+    return Ensemble(source, [source.input_scaling], source.readouts[None], band)

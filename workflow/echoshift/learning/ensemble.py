@@ -1,5 +1,6 @@
 """An adapted model: predictions with a band, a chunk of rows at a time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,10 +8,11 @@ import numpy as np
 
 from echoshift.learning.folds import features
 from echoshift.learning.readout import Array
-from echoshift.learning.reservoir import BLOCK
 from echoshift.learning.scaling import Scaling
 from echoshift.learning.source import SourceModel
 from echoshift.learning.stretches import Flags, runs
+
+COVERAGE = 0.9
 
 
 class Carry(NamedTuple):
@@ -28,9 +30,45 @@ class Prediction(NamedTuple):
     high: Array
 
 
-def band_scale(members: Array, floor: Array | float) -> Array:
-    """The size of error to expect: it grows where the members, along the first axis, disagree."""
-    return np.sqrt(members.var(axis=0) + floor)
+class Band(NamedTuple):
+    """Sets the width of the 90% band. The last axis of each part runs over the outputs."""
+
+    floor: Array  # The variance to expect even where the members agree.
+    factor: Array
+    deviation: Array  # Of the labelled outputs.
+    known_range: Array  # (2, input, output): the least and greatest inputs of the labelled rows.
+
+    def reach(self, members: Array, inputs: Array) -> Array:
+        """Half the width, for predictions shaped (member, row, output).
+
+        It grows where the members disagree. It also grows where an input leaves the range of the
+        labelled rows, about which cross-validation can say nothing: by half the range outside, it
+        has gained half the output's deviation.
+        """
+        low, high = self.known_range
+        outside = np.maximum(low - inputs[..., None], inputs[..., None] - high).clip(min=0)
+        excess = (outside / np.where(high > low, high - low, 1)).max(axis=1)
+        return (
+            self.factor * np.sqrt(members.var(axis=0) + self.floor) + 2 * excess**2 * self.deviation
+        )
+
+    @classmethod
+    def calibrate(cls, members: Array, measured: Array, known_range: Array) -> "Band":
+        """For one output, from predictions shaped (member, row).
+
+        The factor is a quantile of the scaled misses, raised as a conformal one is if they are few.
+        Neighbouring misses are alike, so their number is taken as that of their changes of sign.
+        """
+        misses = members.mean(axis=0) - measured
+        floor = np.median(abs(misses)) ** 2 + 1e-300
+        level = min(COVERAGE * (1 + 1 / (1 + np.count_nonzero(np.diff(misses > 0)))), 0.97)
+        scaled = abs(misses) / np.sqrt(members.var(axis=0) + floor)
+        parts = floor, np.quantile(scaled, level, method="higher"), measured.std(), known_range
+        return cls(*(np.asarray(part)[..., None] for part in parts))
+
+    @classmethod
+    def joined(cls, bands: Sequence["Band"]) -> "Band":
+        return cls(*(np.concatenate(parts, axis=-1) for parts in zip(*bands, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +78,7 @@ class Ensemble:
     source: SourceModel
     views: list[Scaling]
     readouts: Array  # (view, member, feature, output)
-    band_floor: Array
-    band_factor: Array
+    band: Band
 
     def _members(self, inputs: Array, states: Array) -> Array:
         """Scaled predictions (member, row, output). `states` is advanced in place."""
@@ -58,7 +95,7 @@ class Ensemble:
         self, inputs: Array, restarts: Flags, carry: Carry | None = None
     ) -> tuple[Prediction, Carry | None]:
         """The reservoirs start again at each restart and after each row with a missing input."""
-        source = self.source
+        source, block = self.source, self.source.reservoirs[0].block
         mean, reach = np.full((2, len(inputs), self.readouts.shape[-1]), np.nan)
         at_rest = Carry(np.zeros((*self.readouts.shape[:2], source.reservoirs[0].size)), 0)
         last = carry if not len(inputs) else None
@@ -69,11 +106,11 @@ class Ensemble:
             if warm_from >= run.stop and run.stop < len(inputs):
                 continue
             states = states.copy()
-            for start in range(run.start, run.stop, BLOCK):
-                rows = slice(start, min(start + BLOCK, run.stop))
+            for start in range(run.start, run.stop, block):
+                rows = slice(start, min(start + block, run.stop))
                 members = self._members(inputs[rows], states)
                 mean[rows] = members.mean(axis=0)
-                reach[rows] = self.band_factor * band_scale(members, self.band_floor)
+                reach[rows] = self.band.reach(members, inputs[rows])
             mean[run.start : min(warm_from, run.stop)] = np.nan
             if run.stop == len(inputs):
                 last = Carry(states, age + run.stop - run.start)

@@ -50,7 +50,9 @@ class Labels:
         self._kept = np.linspace(0, self.count - 1, min(keep, self.count)).round().astype(int)
         self.kept_folds = self._fold(self._kept)
         outputs = np.vstack([stretch.outputs[rows] for stretch, rows in self._stretches])
-        self.kept_outputs = outputs[self._kept]
+        inputs = np.vstack([stretch.inputs[rows] for stretch, rows in self._stretches])
+        self.kept_inputs, self.kept_outputs = inputs[self._kept], outputs[self._kept]
+        self.input_range = np.array([inputs.min(axis=0), inputs.max(axis=0)])
 
     def _fold(self, numbers: NDArray[np.intp]) -> NDArray[np.intp]:
         return numbers * self.folds // self.count

@@ -15,7 +15,7 @@ import numpy as np
 from echoshift.learning.pod import OneStepModel
 from echoshift.learning.random_reservoirs import ReservoirSettings, sparse_reservoir
 from echoshift.learning.readout import Array, Block, fit_ridge
-from echoshift.learning.reservoir import BLOCK, Reservoir
+from echoshift.learning.reservoir import Reservoir
 from echoshift.learning.scaling import Scaling
 
 
@@ -62,8 +62,8 @@ class Network:
         """For a stretch of rows at a time: the states, and the features with the next values."""
         values, state = self._reduced(series), None
         seen = values + noise * self.scaling.scale
-        for start in range(0, len(values) - 1, BLOCK):
-            stop = min(start + BLOCK, len(values) - 1)
+        for start in range(0, len(values) - 1, self.reservoir.block):
+            stop = min(start + self.reservoir.block, len(values) - 1)
             inputs = self._inputs(seen[start:stop])
             if not np.isfinite(inputs).all():
                 raise ValueError("the one-step model gives missing or infinite values on the data")

@@ -1,6 +1,5 @@
 """The reservoir's inner loops, compiled. `extended` is the vector [state; input; 1]."""
 
-from math import copysign, factorial
 from typing import Any
 
 import numba
@@ -11,24 +10,19 @@ Array = NDArray[np.float64]
 _compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
 _inlined = numba.njit(inline="always")
 
-_HALVINGS = 7
-_TAYLOR = tuple(1 / factorial(power) for power in range(12, 0, -1))
-
 
 @_inlined
 def _tanh(x: float) -> float:
     """tanh to a few units in the last place, in plain arithmetic so that loops over it vectorise.
 
-    It is -e / (2 + e) with e = exp(-2|x|) - 1, from a series at a halved argument, doubled back.
+    p / q is ten terms of Lambert's continued fraction for tanh(x / 4), which is then doubled twice.
     """
-    small = (20.0 if abs(x) > 20.0 else abs(x)) * (-2 / 2**_HALVINGS)
-    e = 0.0
-    for coefficient in _TAYLOR:
-        e = e * small + coefficient
-    e *= small
-    for _ in range(_HALVINGS):
-        e *= e + 2
-    return copysign(e / (2 + e), x)
+    y = 0.25 * (20.0 if x > 20.0 else -20.0 if x < -20.0 else x)
+    s = y * y
+    p = y * (654729075 + s * (91891800 + s * (2837835 + s * (25740 + s * 55))))
+    q = 654729075 + s * (310134825 + s * (18918900 + s * (315315 + s * (1485 + s))))
+    p, q = 2 * p * q, p * p + q * q
+    return 2 * p * q / (p * p + q * q)
 
 
 @_compiled
@@ -89,3 +83,18 @@ def drive_sparse(
         for entry in range(len(values)):
             total[rows[entry]] += values[entry] * extended[columns[entry]]
         _keep_state(extended, total, leak)
+
+
+@_compiled
+def multiply_sparse(
+    starts: NDArray[Any], columns: NDArray[Any], values: Array, extended: Array, total: Array
+) -> None:
+    """A matrix in compressed rows times a batch, which lies along the second axis."""
+    for row in range(len(total)):
+        total[row] = 0
+        for entry in range(starts[row], starts[row + 1], 2):  # In pairs, to save passes.
+            other = min(entry + 1, starts[row + 1] - 1)
+            a, b = values[entry], values[other] * (other > entry)
+            first, second = columns[entry], columns[other]
+            for run in range(total.shape[1]):
+                total[row, run] += a * extended[first, run] + b * extended[second, run]

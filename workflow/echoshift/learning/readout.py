@@ -135,4 +135,5 @@ def fit_ridge(blocks: Iterable[Block], rate: float) -> Array:
         count += len(features)
     _require_finite(moments)
     gram[np.diag_indices(width)] += rate * count
-    return cho_solve(cho_factor(gram, overwrite_a=True, check_finite=False), moments)
+    factor = cho_factor(gram, overwrite_a=True, check_finite=False)
+    return np.ascontiguousarray(cho_solve(factor, moments, check_finite=False))

@@ -13,7 +13,6 @@ from scipy import sparse
 from echoshift.learning import kernels
 
 Array = NDArray[np.float64]
-BLOCK = 2048  # States held at a time, which keeps memory flat in the length of a series.
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +42,11 @@ class Reservoir:
     @property
     def size(self) -> int:
         return len(self.bias)
+
+    @property
+    def block(self) -> int:
+        """States to hold at a time: few enough for the cache, whatever the length of a series."""
+        return max(2**18 // self.size, 512)
 
     @cached_property
     def _weights(self) -> Any:
@@ -80,7 +84,8 @@ class Reservoir:
         self, inputs: Array, skip: int = 0, state: Array | None = None
     ) -> Iterator[tuple[slice, Array]]:
         """`drive`, a block at a time: the rows from `skip` on, and their states."""
-        edges = sorted({*range(0, skip, BLOCK), *range(skip, len(inputs), BLOCK), len(inputs)})
+        end, block = len(inputs), self.block
+        edges = sorted({*range(0, min(skip, end), block), *range(skip, end, block), end})
         for start, stop in pairwise(edges):
             states = self.drive(inputs[start:stop], state)
             state = states[-1].copy()
@@ -89,7 +94,13 @@ class Reservoir:
 
     def step(self, states: Array, inputs: Array) -> Array:
         """Advance a batch by one step: states are (node, batch) and inputs are (input, batch)."""
-        extended = np.vstack([states, inputs, np.ones(states.shape[1])])
-        total = np.ascontiguousarray(self._weights @ extended)
+        weights = self._weights
+        extended = np.empty((weights.shape[1], states.shape[1]))
+        extended[: self.size], extended[self.size : -1], extended[-1] = states, inputs, 1
+        if sparse.issparse(weights):
+            total = np.empty(states.shape)
+            kernels.multiply_sparse(weights.indptr, weights.indices, weights.data, extended, total)
+        else:
+            total = weights @ extended
         kernels.relax(total.ravel(), extended.ravel(), float(self.leak))
         return total

@@ -17,6 +17,7 @@ from echoshift.learning.stretches import Stretch, excerpts, output_groups
 MEMBERS, SIZE = 8, 100
 RIDGES = np.logspace(-14, 0, 8)
 SEARCH_ROWS, SEARCH_FOLDS = 10_000, 4
+PROBE_ROWS = 3000
 DEGREE = 8
 FRESH_STARTS = 6
 SHORTEST_WASHOUT, LONGEST_WASHOUT = 10, 20_000
@@ -32,6 +33,7 @@ class SourceModel:
     readouts: Array
     washout: int
     whitening: Array  # (member, feature, feature): gives the source's features unit covariance.
+    probes: Array  # (row, input): a stretch of the source's inputs.
     settings: dict[str, float]
 
     def scaled(self, stretches: Sequence[Stretch]) -> list[Stretch]:
@@ -155,8 +157,9 @@ def fit_source(
     )
     matters = np.flatnonzero((lingering > errors.min(axis=0) / members).any(axis=1))
     washout = min(allowed, int(matters.max(initial=0)) + 2)
+    probes = input_scaling.undo(trials.longest[: max(PROBE_ROWS, 12 * washout)])
     return SourceModel(
-        reservoirs, input_scaling, output_scaling, readouts, washout, whitening, best
+        reservoirs, input_scaling, output_scaling, readouts, washout, whitening, probes, best
     )
 
 
@@ -165,3 +168,14 @@ def input_views(source: SourceModel, stretches: Sequence[Stretch]) -> list[Scali
     inputs, known = np.vstack([stretch.inputs for stretch in stretches]), source.input_scaling
     own = Scaling.of(inputs)
     return [known, Scaling(own.mean, np.where(is_constant(inputs), known.scale, own.scale))]
+
+
+def probe_inputs(source: SourceModel, stretches: Sequence[Stretch]) -> Array:
+    """Inputs that the target may well meet later, beyond those of its few rows: the source's.
+
+    They are moved onto the target's mean and variance only where its units are plainly others.
+    """
+    known, own = input_views(source, stretches)
+    ratio, shift = own.scale / known.scale, abs(own.mean - known.mean) / known.scale
+    same_units = (shift < 3) & (ratio > 0.2) & (ratio < 3)
+    return np.where(same_units, source.probes, own.undo(known.apply(source.probes)))

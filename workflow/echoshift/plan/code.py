@@ -4,6 +4,7 @@ import ast
 import hashlib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 _ROOT = Path(__file__).parents[2]
 
@@ -57,3 +58,11 @@ def arguments(module: str) -> dict[str, list[str]]:
         for node in ast.parse(_parse(f"echoshift.{module}")[0]).body
         if isinstance(node, ast.FunctionDef)
     }
+
+
+def constant(module: str, name: str) -> Any:
+    """A module's literal constant, or None, without importing it."""
+    for node in ast.parse(_parse(f"echoshift.{module}")[0]).body:
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == name:
+            return ast.literal_eval(node.value)
+    return None

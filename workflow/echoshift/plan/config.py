@@ -1,19 +1,16 @@
-"""Checks that a config makes sense as a whole, before any job starts."""
+"""From the config that a user gives to a checked plan, before any job starts."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from echoshift.experiments.spans import split
-from echoshift.plan import code
+import yaml
+
+from echoshift.plan.checks import Config, blame, check_experiments, check_series
 from echoshift.plan.dns import DnsPlan
 from echoshift.plan.own_data import OwnData
-from echoshift.plan.schema import conform, unknown_key
-from echoshift.systems.sampling import count_intervals
+from echoshift.plan.schema import conform
 
-Config = dict[str, Any]
 CHECKED_SERIES, LIVE_CHECK = "turbulence_source", "live_check"
 VALIDATION_RUNS = {
     "validation_single": {"scheme": "fast", "precision": "single"},
@@ -29,93 +26,6 @@ class Plan:
     own_data: dict[str, OwnData]
 
 
-@contextmanager
-def _blame(key: str) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"{key}: {error}") from None
-
-
-def _check_series(name: str, entry: Config) -> None:
-    """A system's keys are the arguments of its `simulate` and `dynamics`: it needs no schema."""
-    system = entry["system"]
-    if system == "navier_stokes":
-        known = DnsPlan.keys()
-    else:
-        with _blame(f"series.{name}.system"):
-            functions = code.arguments(f"systems.{system}")
-            if "simulate" not in functions:
-                raise ValueError(f"echoshift.systems.{system} has no function simulate")
-        known = ["system", *functions["simulate"], *functions.get("dynamics", [])]
-    if unknown := sorted(set(entry) - set(known)):
-        raise ValueError("\n".join(unknown_key(["series", name], key, known) for key in unknown))
-    with _blame(f"series.{name}"):
-        count_intervals(entry["duration"], entry["interval"])
-
-
-def _look_up(key: str, name: str, entries: Config) -> Config:
-    if name not in entries:
-        raise ValueError(f"{key}: {name!r} is not one of {', '.join(entries)}")
-    return dict(entries[name])
-
-
-def _split(series: Config, **lengths: Any) -> None:
-    rows = count_intervals(series["duration"], series["interval"]) + 1
-    split(series.get("members", 1), rows, series["interval"], **lengths)
-
-
-def _check_transfer(transfer: Config, series: Config) -> None:
-    if transfer["mu"]["lowest"] >= transfer["mu"]["highest"]:
-        raise ValueError("transfer.mu.lowest: must be below transfer.mu.highest")
-    for name, source in transfer["sources"].items():
-        key = f"transfer.sources.{name}"
-        data = _look_up(f"{key}.series", source["series"], series)
-        with _blame(key):
-            _split(data, washout=source["washout"], length=source["length"])
-    for name, experiment in transfer["experiments"].items():
-        key = f"transfer.experiments.{name}"
-        source = _look_up(f"{key}.source", experiment["source"], transfer["sources"])
-        target = _look_up(f"{key}.target", experiment["target"], series)
-        window, samples = experiment["window"], experiment["samples"]
-        with _blame(key):
-            intervals = series[source["series"]]["interval"], target["interval"]
-            if intervals[0] != intervals[1]:
-                raise ValueError("source and target are sampled every {} and {}".format(*intervals))
-            lengths = {"washout": source["washout"], "length": experiment["test_length"]}
-            _split(target, **lengths, window=window, samples=samples)
-            if target["duration"] < 3 * window:
-                raise ValueError("section V needs a target whose members last three windows")
-
-
-def _check_forecast(forecast: Config, series: Config) -> None:
-    experiments = forecast["experiments"]
-    for name, experiment in experiments.items():
-        key = f"forecast.experiments.{name}.series"
-        system = _look_up(key, experiment["series"], series)["system"]
-        if "dynamics" not in code.arguments(f"systems.{system}"):
-            raise ValueError(f"{key}: {system} has no `dynamics` to build a reduced model from")
-    for name, target in forecast["adaptation"]["targets"].items():
-        key = f"forecast.adaptation.targets.{name}"
-        pair = series[_look_up(key, name, experiments)["series"]], _look_up(key, target, series)
-        for shared in ("system", "interval", "points"):
-            if pair[0].get(shared) != pair[1].get(shared):
-                raise ValueError(f"{key}: source and target must have the same {shared}")
-    for name in forecast["search"]["widen"]["experiments"]:
-        _look_up("forecast.search.widen.experiments", name, experiments)
-
-
-def _check_comparison(config: Config) -> None:
-    comparison = config["comparison"]
-    for name in comparison["experiments"]:
-        _look_up("comparison.experiments", name, config["transfer"]["experiments"])
-    for name, case in comparison["unseen"].items():
-        if name in comparison["experiments"]:
-            raise ValueError(f"comparison.unseen.{name}: an experiment has this name too")
-        for role in ("source", "target"):
-            _look_up(f"comparison.unseen.{name}.{role}", case[role], config["series"])
-
-
 def _checking_runs(config: Config, source: DnsPlan) -> dict[str, DnsPlan]:
     """Variants of the source flow that test the solver, and are never taken from the library."""
     variants = {
@@ -127,29 +37,34 @@ def _checking_runs(config: Config, source: DnsPlan) -> dict[str, DnsPlan]:
         other_seed = source.members[0].seed + 1
         variants[LIVE_CHECK] = {"duration": config["turbulence"]["live_check"], "seed": other_seed}
     entry = config["series"][CHECKED_SERIES] | {"members": 1}
-    with _blame("validation.duration or turbulence.live_check"):
+    with blame("validation.duration or turbulence.live_check"):
         return {
             name: DnsPlan.from_config(entry | changes, None) for name, changes in variants.items()
         }
 
 
+def _merged(defaults: Any, given: Any) -> Any:
+    if not (isinstance(defaults, dict) and isinstance(given, dict)):
+        return given
+    return defaults | {key: _merged(defaults.get(key), value) for key, value in given.items()}
+
+
 def make_plan(given: Config, root: Path) -> Plan:
-    """`root` holds the Snakefile. A ValueError names the key at fault."""
-    config = conform(given, root / "workflow/schemas/config.schema.yaml")
+    """`given` overrides the defaults beside the Snakefile in `root`. A ValueError names the key."""
+    defaults = yaml.safe_load((root / "config/config.yaml").read_bytes())
+    config = conform(_merged(defaults, given), root / "workflow/schemas/config.schema.yaml")
     library = None if config["recompute"] else root / "resources/series"
     dns = {}
     for name, entry in config["series"].items():
-        _check_series(name, entry)
+        check_series(name, entry)
         if entry["system"] == "navier_stokes":
-            with _blame(f"series.{name}"):
+            with blame(f"series.{name}"):
                 dns[name] = DnsPlan.from_config(entry, library)
-    _check_transfer(config["transfer"], config["series"])
-    _check_forecast(config["forecast"], config["series"])
-    _check_comparison(config)
+    check_experiments(config)
     if CHECKED_SERIES in dns:
         dns |= _checking_runs(config, dns[CHECKED_SERIES])
     own_data = {}
     for name, entry in config.get("own_data", {}).items():
-        with _blame(f"own_data.{name}"):
+        with blame(f"own_data.{name}"):
             own_data[name] = OwnData(entry)
     return Plan(config, dns, own_data)

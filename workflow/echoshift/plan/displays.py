@@ -173,7 +173,7 @@ def _compare(files: Files) -> Target:
     foretold = Display(
         "comparison:similarity",
         {"result": files.comparison("similarity")},
-        "Similarity of Lorenz targets to the source at ρ = 28, and the gain of transfer over scratch.",
+        "Similarity of Lorenz targets to the source at ρ = 28, and the gain over scratch.",
     )
     return Target(
         {

@@ -64,6 +64,12 @@ class ForecastPlan:
             "realizations": adaptation["realizations"],
         }
 
+    @property
+    def adaptation_fits(self) -> int:
+        """The cost of one adaptation job, counted in fits of a forecaster."""
+        adaptation = self.config["adaptation"]
+        return int(adaptation["realizations"] * (1 + 3 * len(adaptation["lengths"])))
+
     def adaptation_files(self) -> list[list[str]]:
         adaptation = self.config["adaptation"]
         return [

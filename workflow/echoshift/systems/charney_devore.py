@@ -6,6 +6,8 @@ import xarray as xr
 from echoshift.systems.chaos import record
 from echoshift.systems.quadratic import QuadraticSystem
 
+COMPONENTS = 6
+
 
 def dynamics(
     interval: float = 0.5,
@@ -59,5 +61,7 @@ def simulate(
 ) -> xr.Dataset:
     """`constants` go to `dynamics`. `averaging` is the time over which λ is measured."""
     system = dynamics(**constants)
-    start = np.array([0.9, 0, 0, -0.4, 0, 0]) + 0.05 * np.random.default_rng(seed).normal(size=6)
+    start = np.array([0.9, 0, 0, -0.4, 0, 0]) + 0.05 * np.random.default_rng(seed).normal(
+        size=COMPONENTS
+    )
     return record("charney_devore", system, constants, start, spin_up, duration, averaging, seed)

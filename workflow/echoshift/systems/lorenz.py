@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from echoshift.systems.sampling import DivergedError, count_intervals
 
+VARIABLES = ("x", "y", "z")
 Point = tuple[float, float, float]
 
 
@@ -69,7 +70,7 @@ def simulate(
     return xr.Dataset(
         {
             name: (("member", "time"), values[..., index], {"long_name": f"Lorenz variable {name}"})
-            for index, name in enumerate("xyz")
+            for index, name in enumerate(VARIABLES)
         },
         coords={
             "member": ("member", np.arange(members), {"long_name": "independent run"}),

@@ -1,0 +1,27 @@
+# snakemake --profile config/profiles/slurm
+# Add your account or partition with: --default-resources slurm_account=... slurm_partition=...
+executor: slurm
+jobs: 100
+latency-wait: 60
+slurm-status-command: squeue # sacct hangs on a cluster without accounting.
+
+# A DNS member or a search that is cancelled, or runs out of time, resumes from its checkpoint.
+retries: 5
+
+# A job takes seconds to start, so short ones travel together.
+groups:
+  transfer_batch: sweep
+  sweep: sweep
+  infer_excerpt: sweep
+  figure: display
+  table: display
+  flow_statistics: summary
+  cut_in_three: summary
+  convergence: summary
+  horizons: summary
+  claims: article
+  quoted_numbers: article
+  typeset: article
+group-components:
+  display: 8
+  summary: 4

@@ -1,0 +1,79 @@
+"""The GPU engine on numba's CUDA simulator, with NumPy standing in for CuPy and cuFFT."""
+
+import sys
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from numba import cuda
+
+from echoshift.systems.navier_stokes import gpu
+from echoshift.systems.navier_stokes.modes import Modes
+from echoshift.systems.navier_stokes.schemes import FAST, PAPER
+from echoshift.systems.navier_stokes.stepper import Stepper
+from flows import rough_velocity
+
+
+class CUDARuntimeError(RuntimeError):
+    pass
+
+
+def get_fft_plan(array, shape, axes, kind):
+    def fft(source, target, direction):
+        assert direction == {"R2C": -1, "C2R": 1}[kind]
+        if kind == "R2C":
+            target[...] = np.fft.rfftn(source, shape, axes)
+        else:
+            target[...] = np.fft.irfftn(source, shape, axes, norm="forward")
+            source[...] = np.nan  # cuFFT may overwrite it.
+
+    return SimpleNamespace(fft=fft)
+
+
+@pytest.fixture
+def runtime(monkeypatch):
+    runtime = SimpleNamespace(getDeviceCount=lambda: 1, CUDARuntimeError=CUDARuntimeError)
+    cupy = SimpleNamespace(zeros=np.zeros, asarray=np.array, asnumpy=np.array)
+    cupy.cuda, cupy.__spec__ = SimpleNamespace(runtime=runtime), ModuleSpec("cupy", None)
+    monkeypatch.setitem(sys.modules, "cupy", cupy)
+    monkeypatch.setitem(
+        sys.modules, "cupyx.scipy.fftpack", SimpleNamespace(get_fft_plan=get_fft_plan)
+    )
+    monkeypatch.setattr(cuda, "as_cuda_array", lambda array: array, raising=False)
+    monkeypatch.setattr(gpu, "BLOCKS", 2)
+    monkeypatch.setattr(gpu, "THREADS", 2)
+    return runtime
+
+
+@pytest.mark.parametrize(
+    ("scheme", "precision", "tolerance"), [(FAST, "single", 1e-5), (PAPER, "double", 1e-12)]
+)
+def test_the_gpu_engine_agrees_with_the_cpu(runtime, scheme, precision, tolerance):
+    modes, found = Modes(8), {}
+    for device in ("cpu", "gpu"):
+        stepper = Stepper(modes, 0.05, 2.0, scheme, precision, device)
+        stepper.load(rough_velocity(modes), np.random.SeedSequence(1))
+        steps = [stepper.step(lambda speed: 0.3 / speed) for _ in range(2)]
+        found[device] = stepper.read(), np.array([[dt, *budget] for dt, budget in steps])
+    for ours, expected in zip(found["gpu"], found["cpu"], strict=True):
+        assert abs(ours - expected).max() < tolerance * abs(expected).max()
+
+
+def test_a_missing_driver_is_one_clear_line(runtime, command, tmp_path):
+    def fail():
+        raise CUDARuntimeError("cudaErrorNoDevice")
+
+    runtime.getDeviceCount = fail
+    result = command("dns --grid 8 --viscosity 1 --duration 1 --out a.nc --device gpu")
+    assert result.exit_code == 1
+    assert "no usable NVIDIA GPU" in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(find_spec("cupy") is not None, reason="CuPy is installed")
+def test_a_missing_extra_is_one_clear_line(command):
+    result = command("dns --grid 8 --viscosity 1 --duration 1 --out a.nc --device gpu")
+    assert result.exit_code == 1
+    assert "install the gpu extra" in result.stderr

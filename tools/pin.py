@@ -1,0 +1,60 @@
+"""Writes requirements.txt and envs/*.yaml from the dependencies in pyproject.toml.
+
+conda-forge is solved first, and pip is held to its versions, so that both routes compute alike.
+"""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+ROOT = Path(__file__).parents[1]
+NOTICE = "# Written by `make pins` from pyproject.toml.\n"
+CONDA_NAMES = {"matplotlib": "matplotlib-base", "typst": "typst-py"}
+CONTROLLER_ONLY = {"snakemake", "jsonschema", "pyyaml"}  # Jobs never import these.
+PAPER = {"typst", "xarray", "netcdf4", "click"}
+
+
+def run(*command):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, cwd=ROOT).stdout
+
+
+def solve(specifications):
+    solver = shutil.which("micromamba") or shutil.which("conda") or sys.exit("conda is needed")
+    options = ["--dry-run", "--json", "--override-channels", "--channel", "conda-forge"]
+    plan = json.loads(run(solver, "create", "--name", "echoshift-pins", *options, *specifications))
+    return {package["name"]: package["version"] for package in plan["actions"]["LINK"]}
+
+
+def main():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    limits = dict(
+        re.match(r"([\w-]+)(.*)", each.lower()).groups() for each in project["dependencies"]
+    )
+    in_jobs = {name: CONDA_NAMES.get(name, name) for name in limits if name not in CONTROLLER_ONLY}
+    python = "python=" + project["requires-python"].removeprefix(">=")
+    versions = solve([python, *(in_jobs[name] + limits[name] for name in in_jobs)])
+
+    science = set(in_jobs) - {"typst"}
+    for environment, names in {"science": science, "paper": PAPER}.items():
+        wanted = ["python", *(in_jobs[name] for name in names)]
+        closure = solve([f"{name}=={versions[name]}" for name in wanted])
+        lines = "".join(f"  - {name} =={version}\n" for name, version in sorted(closure.items()))
+        text = f"{NOTICE}channels:\n  - conda-forge\ndependencies:\n{lines}"
+        (ROOT / "envs" / f"{environment}.yaml").write_text(text)
+
+    with TemporaryDirectory() as folder:
+        held = Path(folder, "held.txt")
+        held.write_text("".join(f"{name}=={versions[in_jobs[name]]}\n" for name in science))
+        uv = [sys.executable, "-m", "uv", "pip", "compile", "--quiet", "--universal", "--no-header"]
+        options = ["--no-annotate", "--python-version", python.partition("=")[2], "-c", held]
+        pins = run(*uv, *options, "--extra", "dev", "pyproject.toml")
+    (ROOT / "requirements.txt").write_text(NOTICE + pins)
+
+
+if __name__ == "__main__":
+    main()

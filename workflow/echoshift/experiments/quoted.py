@@ -1,0 +1,83 @@
+"""The measured numbers that the paper's text quotes, rounded for print."""
+
+import json
+from collections.abc import Callable
+
+import numpy as np
+import xarray as xr
+
+
+def _sweep(sweep: xr.Dataset) -> dict[str, float]:
+    gains = sweep.scratch_mse / sweep.best_mse
+    return {
+        "gain": float(gains.median()),
+        "least_gain": float(gains.min()),
+        "most_gain": float(gains.max()),
+        "ridge_gain": float((sweep.best_ridge_mse / sweep.best_mse).median()),
+        "shown_mu": float(sweep.best_mu[0]),
+        "shown_mse": float(sweep.best_mse[0]),
+        "shown_scratch": float(sweep.scratch_mse[0]),
+        "samples": sweep.sizes["sample"],
+        "reservoirs": sweep.sizes["realization"],
+        "test_length": sweep.attrs["test_length"],
+    }
+
+
+def _flow(flow: xr.Dataset) -> dict[str, float]:
+    means = dict(zip(flow.quantity.values, flow["mean"].values, strict=True))
+    return means | {"grid": flow.attrs["grid"]}
+
+
+def _horizons(result: xr.Dataset) -> dict[str, float]:
+    largest = result.horizon.isel(size=-1).mean(["realization", "start"])
+    facts = {key: result.attrs[key] for key in ("lyapunov_exponent", "lyapunov_error", "training")}
+    counts = {
+        "size": result["size"].values[-1],
+        **{f"{d}s": result.sizes[d] for d in ("realization", "start")},
+    }
+    return dict(zip(largest.model.values, largest.values, strict=True)) | facts | counts
+
+
+def _adaptation(result: xr.Dataset) -> dict[str, float]:
+    means = result.horizon.mean(["realization", "start"])
+    ratio = means.sel(approach="transfer") / means.sel(approach=["scratch", "reuse"]).max(
+        "approach"
+    )
+    return {
+        "best": float(ratio.max()),
+        "length": float(ratio.idxmax()),
+        "worst": float(ratio.min()),
+    }
+
+
+def _comparison(summary: xr.Dataset) -> dict[str, float]:
+    errors = summary.mse.median("seed")
+    gains = (errors.sel(approach="paper") / errors.sel(approach="transfer")).dropna("case")
+    coverage = 100 * summary.coverage
+    edges = {"least_coverage": float(coverage.min()), "most_coverage": float(coverage.max())}
+    return dict(zip(gains.case.values, gains.values, strict=True)) | edges
+
+
+_KINDS: dict[str, Callable[[xr.Dataset], dict[str, float]]] = {
+    "sweep": _sweep,
+    "flow": _flow,
+    "horizons": _horizons,
+    "adaptation": _adaptation,
+    "comparison": _comparison,
+    "similarity": lambda result: {"correlation": float(result.rank_correlation)},
+}
+
+
+def _printed(value: float) -> str:
+    return f"{value:.0f}" if np.isfinite(value) and abs(value) >= 100 else f"{value:.3g}"
+
+
+def numbers(**results: xr.Dataset) -> str:
+    """JSON, with keys such as sweep_lorenz32.gain. Each result is named KIND or KIND_NAME."""
+    found = {
+        f"{name}.{key}": _printed(value)
+        for name, result in results.items()
+        if (kind := name.partition("_")[0]) in _KINDS
+        for key, value in _KINDS[kind](result).items()
+    }
+    return json.dumps(found, indent=2) + "\n"

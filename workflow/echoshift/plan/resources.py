@@ -1,0 +1,68 @@
+"""Memory and run time to ask a cluster for: measured costs, scaled by a job's size, with a margin.
+
+The constants were measured on the machine in docs/performance.md.
+"""
+
+from math import ceil
+from typing import Any
+
+from echoshift.plan.dns import DnsPlan
+from echoshift.systems.navier_stokes.parameters import Parameters
+
+Config = dict[str, Any]
+Needs = dict[str, int]
+
+_IDLE_MB = 450  # Python with its libraries, and a compilation.
+_SLOWER = 3  # How much slower than that machine a node may be.
+
+
+def needs(seconds: float = 0, megabytes: float = 0) -> Needs:
+    return {"mem_mb": ceil(_IDLE_MB + 1.5 * megabytes), "runtime": 5 + ceil(_SLOWER * seconds / 60)}
+
+
+def dns_member(plan: DnsPlan) -> Needs:
+    speed = 10 if plan.device == "gpu" else plan.threads**0.8
+    return needs(plan.member_seconds / speed, plan.members[0].expected_bytes() / 2**20 - 300)
+
+
+def decay(settings: Config) -> Needs:
+    flow = Parameters(settings["grid"], 1 / settings["reynolds"], forcing=0, spin_up=0)
+    return needs(
+        flow.expected_core_seconds(settings["duration"]), flow.expected_bytes() / 2**20 - 300
+    )
+
+
+def _rows(series: Config) -> float:
+    return float(series["duration"] / series["interval"] * series.get("members", 1))
+
+
+def simulation(series: Config) -> Needs:
+    width = series.get("points", 8)
+    steps = series["duration"] / series.get("dt", series["interval"] / 10)
+    return needs(5 + steps * width**2 * 1e-8, _rows(series) * width * 32e-6)
+
+
+def reservoir_pass(config: Config, series: str) -> Needs:
+    """Every transfer reservoir, driven by a whole series."""
+    rows, reservoir = _rows(config["series"][series]), config["transfer"]["reservoir"]
+    count, size = reservoir["realizations"], reservoir["size"]
+    return needs(rows * count * size**2 * 2e-10, rows * 1e-4 + count * size**2 * 5e-5)
+
+
+def forecast_fits(config: Config, name: str, sizes: list[int], count: int) -> Needs:
+    """`count` forecasters of each size, on the series of one experiment."""
+    series = config["series"][config["forecast"]["experiments"][name]["series"]]
+    rows = _rows(series)
+    seconds = count * sum(0.3 + rows * size * (5e-9 + size * 1.5e-11) for size in sizes)
+    return needs(seconds, max(sizes) ** 2 * 8e-5 + rows * series.get("points", 8) * 6e-5)
+
+
+def adaptations(config: Config, windows: int) -> Needs:
+    """The method for users' data: one source fit, and many windows."""
+    comparison = config["comparison"]
+    seconds = comparison["source_rows"] * 3e-5 + windows * (0.3 + comparison["test_rows"] * 5e-6)
+    return needs(seconds, 200 + windows * 2)
+
+
+def user_files(megabytes: float) -> Needs:
+    return needs(20 + 2 * megabytes, 200 + 10 * megabytes)
