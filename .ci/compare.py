@@ -1,7 +1,7 @@
 """Usage: compare.py EXPECTED_RESULTS RESULTS exactly|closely
 
-`closely` is for other builds of the libraries. Their round-off differs, and chaos magnifies that, so
-only Lorenz's series, which uses no library, is the same. docs/clusters.md gives the tolerances.
+`closely` is for other builds of the libraries. Their round-off differs, and chaos magnifies that,
+so only Lorenz's series, which uses no library, is the same. See docs/clusters.md.
 """
 
 import sys

@@ -150,7 +150,8 @@ def test_as_a_module_with_other_batches_and_one_core_the_numbers_are_the_same(bu
 
 
 def test_a_killed_run_finishes_on_the_next_call(built):
-    long = "series={long: {system: navier_stokes, grid: 16, viscosity: 0.2, interval: 0.2, duration: 600}}"
+    flow = "system: navier_stokes, grid: 16, viscosity: 0.2, interval: 0.2, duration: 600"
+    long = "series={long: {" + flow + "}}"
     arguments = ["results/members/long/0.nc", "--cores", "1", *TINY, "--config", long]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([*SNAKEMAKE, *arguments], cwd=built, process_group=0, **quiet) as run:

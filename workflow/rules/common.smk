@@ -43,8 +43,10 @@ if workflow.is_main_process and workflow.nodes is None and workflow.resource_set
 
 # Jobs run the library that lies beside this file, whatever is installed. With exec, they get signals.
 IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-os.environ["ECHOSHIFT_PYTHON"] = "python" if IN_CONDA else sys.executable
-os.environ["ECHOSHIFT_LIBRARY"] = str(ROOT / "workflow")
+os.environ.update(
+    ECHOSHIFT_PYTHON="python" if IN_CONDA else sys.executable,
+    ECHOSHIFT_LIBRARY=str(ROOT / "workflow"),
+)
 ECHOSHIFT = 'PYTHONPATH="$ECHOSHIFT_LIBRARY" exec "$ECHOSHIFT_PYTHON" -P -m echoshift '
 LOGGED = " 2> >(trap '' INT TERM USR1; tee -a {log:q} >&2)"
 STEP = ECHOSHIFT + "step {params.call:q} --inputs {params.inputs:q} {output:q}" + LOGGED
