@@ -47,21 +47,22 @@ os.environ.update(
     ECHOSHIFT_PYTHON="python" if IN_CONDA else sys.executable,
     ECHOSHIFT_LIBRARY=str(ROOT / "workflow"),
 )
-ECHOSHIFT = 'PYTHONPATH="$ECHOSHIFT_LIBRARY" exec "$ECHOSHIFT_PYTHON" -P -m echoshift '
-LOGGED = " 2> >(trap '' INT TERM USR1; tee -a {log:q} >&2)"
-STEP = ECHOSHIFT + "step {params.call:q} --inputs {params.inputs:q} {output:q}" + LOGGED
-DNS = (
-    ECHOSHIFT
-    + "dns {params.flow:q} --threads {threads} --checkpoint {params.checkpoint:q} --out {output:q}"
-    + LOGGED
+
+
+def command(*arguments):
+    start = 'PYTHONPATH="$ECHOSHIFT_LIBRARY" exec "$ECHOSHIFT_PYTHON" -P -m echoshift'
+    return " ".join([start, *arguments, "2> >(trap '' INT TERM USR1; tee -a {log:q} >&2)"])
+
+
+STEP = command("step {params.call:q} --inputs {params.inputs:q} {output:q}")
+DNS = command(
+    "dns {params.flow:q} --threads {threads} --checkpoint {params.checkpoint:q} --out {output:q}"
 )
-FIT = (
-    ECHOSHIFT
-    + "fit {params.options:q} --model {output.model:q} --sweep {output.sweep:q}"
-    + " --plot {output.pdf:q} --plot {output.png:q} > {output.summary:q}"
-    + LOGGED
+FIT = command(
+    "fit {params.options:q} --model {output.model:q} --sweep {output.sweep:q}",
+    "--plot {output.pdf:q} --plot {output.png:q} > {output.summary:q}",
 )
-PREDICT = ECHOSHIFT + "predict {params.options:q} --out {output:q} -- {input:q}" + LOGGED
+PREDICT = command("predict {params.options:q} --out {output:q} -- {input:q}")
 
 
 wildcard_constraints:
