@@ -196,3 +196,17 @@ def test_labels_from_one_wing_only_do_not_make_the_other_wild(lorenz_frames):
     assert model.score(rest.x, rest.z) > 0.5
     low, high = model.predict_band(rest.x)
     assert rest.z.between(low, high)[low.notna()].mean() > 0.6
+
+
+def test_labels_from_one_season_do_not_spoil_the_others():
+    """The source is right. Within the summer, noise hides most of the slope that the year shows."""
+    random = np.random.default_rng(0)
+
+    def year():
+        season = 20 * np.sin(np.arange(6000) * 2 * np.pi / 6000)
+        wobble, noise = (lfilter([1], [1, -0.95], random.normal(size=6000)) for _ in range(2))
+        return season + wobble, season + noise
+
+    source, (x, y), summer = TransferESN(**SMALL).fit(*year()), year(), slice(1300, 1700)
+    reused = 1 - source.score(x, y)
+    assert 1 - source.adapt(x[summer], y[summer]).score(x, y) < 1.5 * reused

@@ -93,12 +93,12 @@ def write_ensemble(path: Path, ensemble: Ensemble, facts: Facts) -> None:
             source.whitening,
             "whitens the source's features",
         ),
-        "probes": ("row input", source.probes, "a stretch of the source's inputs"),
+        "probes": ("piece row input", source.probes, "stretches of the source's inputs"),
         "views": ("view moment input", np.array(ensemble.views), "mean and scale of each view"),
         "readouts": ("view member feature output", ensemble.readouts, "readouts of the target"),
         "band_floor": ("output", band.floor, "variance to expect where the members agree"),
         "band_factor": ("output", band.factor, "half-width of the band, in expected deviations"),
-        "band_deviation": ("output", band.deviation, "deviation of the labelled outputs"),
+        "band_doubt": ("output", band.doubt, "error to fear far from the labelled rows"),
         "band_known_range": ("edge input output", band.known_range, "range of the labelled rows"),
     }
     _write(

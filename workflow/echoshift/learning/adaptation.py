@@ -8,8 +8,8 @@ A candidate is Eq. 3 with one choice each of
 
 Candidates are scored by cross-validation in contiguous blocks and averaged by their scores, which
 is steadier than picking one. A few rows may cover only a corner of the attractor, where
-cross-validation favours a μ that is wild elsewhere. So a score also counts how unstable the
-candidate's answers are on a stretch of the source's inputs, which needs no labels.
+cross-validation favours a readout that is wild elsewhere. So a score also counts how a candidate
+behaves on the source's inputs, which needs no labels: see `Candidates.hazards`.
 """
 
 from collections.abc import Sequence
@@ -21,6 +21,7 @@ import numpy as np
 from echoshift.learning.ensemble import Band, Ensemble
 from echoshift.learning.folds import Labels, features
 from echoshift.learning.readout import Array, Regression
+from echoshift.learning.reservoir import Reservoir
 from echoshift.learning.scaling import Scaling
 from echoshift.learning.source import SourceModel, input_views, probe_inputs
 from echoshift.learning.stretches import Flags, Stretch, excerpts, output_groups
@@ -32,6 +33,7 @@ RATES = np.array([0, *np.logspace(-14, 2, 17), np.inf])
 FOLDS, SCORED_ROWS = 5, 4000
 SHARPNESS = 8  # A candidate's weight is its error to minus this power.
 NEGLIGIBLE = 0.02  # A view with less weight is dropped, which halves the cost of predicting.
+_REUSE = (0, 0, -1)  # The source's view and readout, at μ = ∞.
 PROBES = 300
 CAUTION = 0.1  # The weight of instability in a score.
 
@@ -71,6 +73,11 @@ def _weights(errors: Array, allowed: Flags) -> Array:
     return weights / weights.sum()
 
 
+def _probed(reservoir: Reservoir, pieces: Array, washout: int) -> Array:
+    rows = np.linspace(washout, pieces.shape[1] - 1, PROBES // len(pieces)).astype(int)
+    return np.vstack([features(reservoir.drive(piece)[rows], piece[rows]) for piece in pieces])
+
+
 class Candidates:
     """Every candidate's readouts and held-out errors, for outputs that share their rows."""
 
@@ -85,7 +92,6 @@ class Candidates:
     ) -> None:
         self.labels, self.rates = labels, rates
         paths, kept, probed = [], [], []
-        chosen = np.linspace(source.washout, len(probes) - 1, PROBES).astype(int)
         for scaling in views:
             for reservoir, readout in zip(
                 source.reservoirs, source.readouts[..., columns], strict=True
@@ -96,8 +102,7 @@ class Candidates:
                     [[fit.readouts(rates, p) for p in _priors(fit, readout)] for fit in fits]
                 )
                 kept.append(folds.kept)
-                scaled = scaling.apply(probes)
-                probed.append(features(reservoir.drive(scaled)[chosen], scaled[chosen]))
+                probed.append(_probed(reservoir, scaling.apply(probes), source.washout))
         grid = len(views), len(source.reservoirs)
         # (view, member, fold or all, prior, rate, feature, output) and (view, member, row, feature)
         self._paths = np.reshape(paths, grid + np.shape(paths[0]))
@@ -114,13 +119,19 @@ class Candidates:
             errors.append(((predicted - self.labels.kept_outputs[held, output]) ** 2).mean(axis=-1))
         return np.stack(errors, axis=-1)
 
-    def instability(self, output: int) -> Array:
-        """How much a candidate's answers on the probes vary between members and between folds."""
+    def hazards(self, output: int) -> tuple[Array, Array]:
+        """Two mean squares over the probes, each shaped (view, prior, rate).
+
+        The instability is how much the answers vary between members and between folds.
+        The departure is how far their mean lies from the source model's.
+        """
         paths = self._paths[:, :, :FOLDS, ..., output]
         answers = paths.reshape(*paths.shape[:2], -1, paths.shape[-1]) @ self._probed.swapaxes(
             -1, -2
         )
-        return answers.reshape(*paths.shape[:-1], -1).var(axis=(1, 2)).mean(axis=-1)
+        answers = answers.reshape(*paths.shape[:-1], -1)
+        means = answers.mean(axis=(1, 2))
+        return answers.var(axis=(1, 2)).mean(axis=-1), ((means - means[_REUSE]) ** 2).mean(axis=-1)
 
     def blend(self, weights: Array, output: int, fold: int = FOLDS) -> Array:
         """Readouts (view, member, feature), trained without `fold`; by default on every row."""
@@ -136,8 +147,8 @@ class Candidates:
         return members
 
 
-def _allowed(method: str, views: int, rates: Array, mu: float | None) -> Flags:
-    allowed = np.zeros((views, len(PRIORS), len(rates)), bool)
+def _allowed(method: str, rates: Array, mu: float | None) -> Flags:
+    allowed = np.zeros((len(VIEWS), len(PRIORS), len(rates)), bool)
     if method == "scratch":
         allowed[:, PRIORS.index("none")] = True
     elif method == "reuse" or mu is not None:
@@ -156,11 +167,26 @@ class _Blend(NamedTuple):
     band: Band
 
 
-def _blend(candidates: Candidates, risks: Array, allowed: Flags, output: int) -> _Blend:
-    weights, labels = _weights(risks.mean(axis=-1), allowed), candidates.labels
-    members = candidates.held_out(risks, allowed, output)
-    band = Band.calibrate(members, labels.kept_outputs[:, output], labels.input_range)
-    return _Blend(weights, candidates.blend(weights, output), members, band)
+def _blends(candidates: Candidates, errors: Array, output: int, mu: float | None) -> list[_Blend]:
+    """One for each of METHODS."""
+    instability, departure = candidates.hazards(output)
+    mean, labels = errors.mean(axis=-1) + 1e-300, candidates.labels
+    # The nearer the source comes to the best candidate on the labelled rows, the less reason there
+    # is to depart from it where there are none.
+    trust = (mean.min() / mean[_REUSE]) ** 2
+    blends = []
+    for method in METHODS:
+        hazard = CAUTION * instability + (0 if method == "scratch" else trust * departure)
+        risks, allowed = errors + hazard[..., None], _allowed(method, candidates.rates, mu)
+        weights = _weights(risks.mean(axis=-1), allowed)
+        members = candidates.held_out(risks, allowed, output)
+        measured = labels.kept_outputs[:, output]
+        doubt = (
+            measured.std() if method == "scratch" else min(measured.std(), 3 * mean[_REUSE] ** 0.5)
+        )
+        band = Band.calibrate(members, measured, doubt, labels.input_range)
+        blends.append(_Blend(weights, candidates.blend(weights, output), members, band))
+    return blends
 
 
 def _validation(
@@ -201,15 +227,13 @@ def adapt(
         raise ValueError(f"mu must be zero or more, not {mu}")
     rates = RATES if mu is None else np.union1d(RATES, [mu])
     views, probes = input_views(source, stretches), probe_inputs(source, stretches)
-    allowed = [_allowed(method, len(views), rates, mu) for method in METHODS]
     blends, validations = {}, {}
     for columns, group in output_groups(source.scaled(stretches)):
         labels = Labels(group, source.washout, FOLDS, keep=SCORED_ROWS)
         candidates = Candidates(source, views, labels, columns, rates, probes)
         for output, column in enumerate(columns):
             errors = candidates.fold_errors(output)
-            risks = errors + CAUTION * candidates.instability(output)[..., None]
-            blends[column] = [_blend(candidates, risks, each, output) for each in allowed]
+            blends[column] = _blends(candidates, errors, output, mu)
             scaling = Scaling(*(part[column] for part in source.output_scaling))
             validations[column] = _validation(candidates, output, errors, blends[column], scaling)
     models = {
@@ -230,6 +254,8 @@ def reuse(source: SourceModel, stretches: Sequence[Stretch]) -> Ensemble:
         members = np.array(kept) @ source.readouts[..., columns]
         for output, column in enumerate(columns):
             measured = labels.kept_outputs[:, output]
-            bands[column] = Band.calibrate(members[..., output], measured, labels.input_range)
+            bands[column] = Band.calibrate(
+                members[..., output], measured, measured.std(), labels.input_range
+            )
     band = Band.joined([bands[column] for column in sorted(bands)])
     return Ensemble(source, [source.input_scaling], source.readouts[None], band)

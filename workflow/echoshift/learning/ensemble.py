@@ -35,25 +35,23 @@ class Band(NamedTuple):
 
     floor: Array  # The variance to expect even where the members agree.
     factor: Array
-    deviation: Array  # Of the labelled outputs.
+    doubt: Array  # The size of error to fear far from the labelled rows.
     known_range: Array  # (2, input, output): the least and greatest inputs of the labelled rows.
 
     def reach(self, members: Array, inputs: Array) -> Array:
         """Half the width, for predictions shaped (member, row, output).
 
         It grows where the members disagree. It also grows where an input leaves the range of the
-        labelled rows, about which cross-validation can say nothing: by half the range outside, it
-        has gained half the output's deviation.
+        labelled rows, about which cross-validation can say nothing: half a range outside it has
+        gained half of `doubt`, and a whole range outside, twice `doubt`.
         """
         low, high = self.known_range
         outside = np.maximum(low - inputs[..., None], inputs[..., None] - high).clip(min=0)
-        excess = (outside / np.where(high > low, high - low, 1)).max(axis=1)
-        return (
-            self.factor * np.sqrt(members.var(axis=0) + self.floor) + 2 * excess**2 * self.deviation
-        )
+        excess = (outside / np.where(high > low, high - low, 1)).max(axis=1).clip(max=1)
+        return self.factor * np.sqrt(members.var(axis=0) + self.floor) + 2 * excess**2 * self.doubt
 
     @classmethod
-    def calibrate(cls, members: Array, measured: Array, known_range: Array) -> "Band":
+    def calibrate(cls, members: Array, measured: Array, doubt: float, known_range: Array) -> "Band":
         """For one output, from predictions shaped (member, row).
 
         The factor is a quantile of the scaled misses, raised as a conformal one is if they are few.
@@ -63,7 +61,7 @@ class Band(NamedTuple):
         floor = np.median(abs(misses)) ** 2 + 1e-300
         level = min(COVERAGE * (1 + 1 / (1 + np.count_nonzero(np.diff(misses > 0)))), 0.97)
         scaled = abs(misses) / np.sqrt(members.var(axis=0) + floor)
-        parts = floor, np.quantile(scaled, level, method="higher"), measured.std(), known_range
+        parts = floor, np.quantile(scaled, level, method="higher"), doubt, known_range
         return cls(*(np.asarray(part)[..., None] for part in parts))
 
     @classmethod

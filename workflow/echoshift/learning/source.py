@@ -17,7 +17,7 @@ from echoshift.learning.stretches import Stretch, excerpts, output_groups
 MEMBERS, SIZE = 8, 100
 RIDGES = np.logspace(-14, 0, 8)
 SEARCH_ROWS, SEARCH_FOLDS = 10_000, 4
-PROBE_ROWS = 3000
+PROBE_PIECES, PROBE_ROWS = 12, 200
 DEGREE = 8
 FRESH_STARTS = 6
 SHORTEST_WASHOUT, LONGEST_WASHOUT = 10, 20_000
@@ -33,7 +33,7 @@ class SourceModel:
     readouts: Array
     washout: int
     whitening: Array  # (member, feature, feature): gives the source's features unit covariance.
-    probes: Array  # (row, input): a stretch of the source's inputs.
+    probes: Array  # (piece, row, input): stretches of input from all over the source.
     settings: dict[str, float]
 
     def scaled(self, stretches: Sequence[Stretch]) -> list[Stretch]:
@@ -103,6 +103,16 @@ def _axes(timescale: float, inputs: int) -> list[Axis]:
     ]
 
 
+def _probes(stretches: Sequence[Stretch], rows: int) -> Array:
+    pieces = [
+        inputs[start : start + rows]
+        for inputs, _ in stretches
+        for start in range(0, len(inputs) - rows + 1, rows)
+    ]
+    chosen = np.linspace(0, len(pieces) - 1, min(PROBE_PIECES, len(pieces))).round().astype(int)
+    return np.array([pieces[index] for index in chosen])
+
+
 def fit_source(
     stretches: Sequence[Stretch], size: int, members: int, seed: int, longest_washout: int | None
 ) -> SourceModel:
@@ -157,7 +167,7 @@ def fit_source(
     )
     matters = np.flatnonzero((lingering > errors.min(axis=0) / members).any(axis=1))
     washout = min(allowed, int(matters.max(initial=0)) + 2)
-    probes = input_scaling.undo(trials.longest[: max(PROBE_ROWS, 12 * washout)])
+    probes = _probes(stretches, min(washout + PROBE_ROWS, longest))
     return SourceModel(
         reservoirs, input_scaling, output_scaling, readouts, washout, whitening, probes, best
     )
