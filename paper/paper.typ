@@ -1,4 +1,4 @@
-#import "results.typ": claims, claims-table, counted, displays, n
+#import "results.typ": beside, claims, claims-table, counted, displays, n
 
 #let title = "Transfer learning and hybrid forecasts with reservoir computers: a replication from the equations up"
 #set document(title: title, date: none)
@@ -8,11 +8,10 @@
 #set heading(numbering: "1.1")
 #set math.equation(numbering: "(1)")
 #show figure.caption: set text(size: 9pt)
-#show figure.where(kind: table): set block(breakable: true)
 #show figure.where(kind: table): set figure.caption(position: top)
 
 #align(center)[
-  #text(size: 15pt, weight: "bold", title)
+  #text(size: 15pt, weight: "bold", hyphenate: false, title)
 
   The echoshift developers
 ]
@@ -61,7 +60,8 @@ The seed of the reservoir in the figures was fixed before any result was seen. F
 lowest median error, #n("sweep_lorenz32.shown_mse"), at $mu =$ #n("sweep_lorenz32.shown_mu"), against
 #n("sweep_lorenz32.shown_scratch") without transfer.
 
-#displays("transfer_fig1", "transfer_fig2", "transfer_fig6", "transfer_fig7")
+#displays("transfer_fig1", "transfer_fig2")
+#beside("transfer_fig6", "transfer_fig7")
 
 == Turbulence
 
@@ -75,10 +75,9 @@ use $A = 2$ throughout. Our target flow, on #n("flow_turbulence_target.grid")#su
 #n("sweep_turbulence.shown_mse"), at $mu =$ #n("sweep_turbulence.shown_mu"), against
 #n("sweep_turbulence.shown_scratch") without transfer.
 
-#displays(
-  "table1", "transfer_fig3", "turbulence_spectra", "turbulence_vorticity", "transfer_fig4",
-  "transfer_fig5", "transfer_convergence", "dns_validation",
-)
+#displays("table1")
+#beside("transfer_fig3", "turbulence_spectra")
+#displays("turbulence_vorticity", "transfer_fig4", "transfer_fig5", "transfer_convergence", "dns_validation")
 
 == Other reservoirs, and plain ridge
 
@@ -92,6 +91,8 @@ target alone, with its penalty also read from the test error, the three gains ar
 The recipe does not rescale $W$, so a reservoir may never forget its initial state; the figure marks those.
 
 #displays("transfer_seeds")
+
+#place.flush()
 
 = Hybrid forecasts
 
@@ -109,6 +110,8 @@ network, #n("horizons_cdv.hybrid_a") for hybrid A and #n("horizons_cdv.hybrid_b"
 #n("horizons_ks19.hybrid_a") and #n("horizons_ks19.hybrid_b"), against #n("horizons_ks19.rom").
 
 #displays("hybrid_fig", "horizons", "hybrid_example", "search", "hybrid_search")
+
+#place.flush()
 
 = Extensions
 
@@ -128,7 +131,8 @@ better horizon of scratch and reuse by #n("adaptation_cdv_esn.best") for the pla
 
 For a practitioner's data we choose the reservoir's settings by cross-validation on the source, and average
 several reservoirs. On the target we score @transfer by cross-validation in contiguous blocks, for two ways of
-scaling the input, three priors and every $mu$, and average the readouts by their scores. The method sees one
+scaling the input, three priors and every $mu$, and average the readouts by their scores. A score also counts against a
+readout that is unstable on the source's inputs, or that leaves a source which nearly fits. The method sees one
 window and as many unlabelled rows before it. The error of the original method, with its $mu$ read from the test
 data, is #n("comparison.lorenz32") times ours for $rho = 32$, #n("comparison.lorenz40") times for $rho = 40$,
 and #n("comparison.turbulence") times for turbulence. The table shows how much of that a single reservoir attains.
@@ -139,6 +143,9 @@ source's covariance, and take one over their root mean square. This needs no lab
 correlation with the gain from transfer is #n("similarity.correlation").
 
 #displays("own_comparison", "comparison", "own_similarity")
+
+#place.flush()
+#pagebreak(weak: true)
 
 = The claims
 

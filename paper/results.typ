@@ -44,11 +44,18 @@
 #let displays(..starts) = for start in starts.pos() {
   for (file, caption) in captions.pairs().filter(((file, _)) => file.starts-with(start)) {
     if file.ends-with(".md") {
-      figure(markdown-tables(file), kind: table, caption: caption)
+      figure(markdown-tables(file), kind: table, caption: caption, placement: auto)
     } else {
-      figure(image(file), caption: caption)
+      figure(image(file), caption: caption, placement: auto)
     }
   }
+}
+
+// Figures of one column's width, side by side.
+#let beside(..names) = {
+  let files = names.pos().map(name => name + ".pdf").filter(file => file in captions)
+  let figures = files.map(file => figure(image(file), caption: captions.at(file)))
+  place(auto, float: true, grid(columns: (1fr, 1fr), gutter: 8pt, align: bottom, ..figures))
 }
 
 #let claims-table(paper) = {

@@ -210,3 +210,17 @@ def test_labels_from_one_season_do_not_spoil_the_others():
     source, (x, y), summer = TransferESN(**SMALL).fit(*year()), year(), slice(1300, 1700)
     reused = 1 - source.score(x, y)
     assert 1 - source.adapt(x[summer], y[summer]).score(x, y) < 1.5 * reused
+
+
+def test_a_passing_offset_is_not_learnt_but_a_sensors_offset_is():
+    """The output has a slow part that no input foretells, in the source as in the target."""
+    x = lfilter([1], [1, -0.8], np.random.default_rng(0).normal(size=8000))
+    y = (
+        x
+        + np.sin(np.arange(8000) * 2 * np.pi / 4000)
+        + 0.2 * np.random.default_rng(1).normal(size=8000)
+    )
+    source, crest = TransferESN(**SMALL).fit(x, y), slice(800, 1200)
+    reused = 1 - source.score(x, y)
+    assert 1 - source.adapt(x[crest], y[crest]).score(x, y) < 1.2 * reused
+    assert source.adapt(x[crest], y[crest] + 20).score(x, y + 20) > 0

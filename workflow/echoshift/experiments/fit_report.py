@@ -4,7 +4,8 @@ import numpy as np
 import xarray as xr
 
 from echoshift.io.labelled import labelled
-from echoshift.learning.adaptation import METHODS, PRIORS, VIEWS, Validation
+from echoshift.learning.adaptation import METHODS, Validation
+from echoshift.learning.candidates import PRIORS, VIEWS
 
 CLEAR_GAIN = 1.1  # Smaller differences between cross-validated errors are within their noise.
 _TOWARD = {

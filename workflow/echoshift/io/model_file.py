@@ -94,10 +94,12 @@ def write_ensemble(path: Path, ensemble: Ensemble, facts: Facts) -> None:
             "whitens the source's features",
         ),
         "probes": ("piece row input", source.probes, "stretches of the source's inputs"),
+        "drifts": ("scale output", source.drifts, "variance of the mean miss over 2**scale rows"),
         "views": ("view moment input", np.array(ensemble.views), "mean and scale of each view"),
         "readouts": ("view member feature output", ensemble.readouts, "readouts of the target"),
         "band_floor": ("output", band.floor, "variance to expect where the members agree"),
         "band_factor": ("output", band.factor, "half-width of the band, in expected deviations"),
+        "band_drift": ("output", band.drift, "variance from slow changes"),
         "band_doubt": ("output", band.doubt, "error to fear far from the labelled rows"),
         "band_known_range": ("edge input output", band.known_range, "range of the labelled rows"),
     }
@@ -119,6 +121,7 @@ def read_ensemble(path: Path) -> tuple[Ensemble, Facts]:
         facts.pop("washout"),
         file.whitening.values,
         file.probes.values,
+        file.drifts.values,
         facts.pop("settings"),
     )
     views = [Scaling(*view) for view in file.views.values]

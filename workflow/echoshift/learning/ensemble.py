@@ -13,6 +13,7 @@ from echoshift.learning.source import SourceModel
 from echoshift.learning.stretches import Flags, runs
 
 COVERAGE = 0.9
+_NORMAL_REACH = 1.645  # Standard deviations that hold that much of a normal distribution.
 
 
 class Carry(NamedTuple):
@@ -35,6 +36,7 @@ class Band(NamedTuple):
 
     floor: Array  # The variance to expect even where the members agree.
     factor: Array
+    drift: Array  # Variance from slow changes, which a short target cannot show.
     doubt: Array  # The size of error to fear far from the labelled rows.
     known_range: Array  # (2, input, output): the least and greatest inputs of the labelled rows.
 
@@ -48,10 +50,13 @@ class Band(NamedTuple):
         low, high = self.known_range
         outside = np.maximum(low - inputs[..., None], inputs[..., None] - high).clip(min=0)
         excess = (outside / np.where(high > low, high - low, 1)).max(axis=1).clip(max=1)
-        return self.factor * np.sqrt(members.var(axis=0) + self.floor) + 2 * excess**2 * self.doubt
+        seen = self.factor**2 * (members.var(axis=0) + self.floor)
+        return np.sqrt(seen + _NORMAL_REACH**2 * self.drift) + 2 * excess**2 * self.doubt
 
     @classmethod
-    def calibrate(cls, members: Array, measured: Array, doubt: float, known_range: Array) -> "Band":
+    def calibrate(
+        cls, members: Array, measured: Array, drift: float, doubt: float, known_range: Array
+    ) -> "Band":
         """For one output, from predictions shaped (member, row).
 
         The factor is a quantile of the scaled misses, raised as a conformal one is if they are few.
@@ -61,7 +66,7 @@ class Band(NamedTuple):
         floor = np.median(abs(misses)) ** 2 + 1e-300
         level = min(COVERAGE * (1 + 1 / (1 + np.count_nonzero(np.diff(misses > 0)))), 0.97)
         scaled = abs(misses) / np.sqrt(members.var(axis=0) + floor)
-        parts = floor, np.quantile(scaled, level, method="higher"), doubt, known_range
+        parts = floor, np.quantile(scaled, level, method="higher"), drift, doubt, known_range
         return cls(*(np.asarray(part)[..., None] for part in parts))
 
     @classmethod

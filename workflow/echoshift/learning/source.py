@@ -18,6 +18,7 @@ MEMBERS, SIZE = 8, 100
 RIDGES = np.logspace(-14, 0, 8)
 SEARCH_ROWS, SEARCH_FOLDS = 10_000, 4
 PROBE_PIECES, PROBE_ROWS = 12, 200
+DRIFT_SCALES, DRIFT_ROWS = 28, 4000
 DEGREE = 8
 FRESH_STARTS = 6
 SHORTEST_WASHOUT, LONGEST_WASHOUT = 10, 20_000
@@ -34,7 +35,12 @@ class SourceModel:
     washout: int
     whitening: Array  # (member, feature, feature): gives the source's features unit covariance.
     probes: Array  # (piece, row, input): stretches of input from all over the source.
+    drifts: Array  # (scale, output): variance of the mean miss over 2**scale rows of the source.
     settings: dict[str, float]
+
+    def drift(self, rows: int, output: int) -> float:
+        """The variance of the source model's own mean miss, over stretches of this length."""
+        return float(np.interp(np.log2(rows), np.arange(DRIFT_SCALES), self.drifts[:, output]))
 
     def scaled(self, stretches: Sequence[Stretch]) -> list[Stretch]:
         return [
@@ -113,6 +119,42 @@ def _probes(stretches: Sequence[Stretch], rows: int) -> Array:
     return np.array([pieces[index] for index in chosen])
 
 
+def _drifts(misses: Array, rows: int) -> Array:
+    """From evenly spaced misses among `rows` rows, less what white noise would give."""
+    white = np.mean(np.diff(misses, axis=0) ** 2, axis=0) / 2
+    drifts = np.zeros((DRIFT_SCALES, misses.shape[1]))
+    for scale in range(DRIFT_SCALES):
+        group = max(1, round(2**scale * len(misses) / rows))
+        if count := len(misses) // group:
+            means = misses[: count * group].reshape(count, group, -1).mean(axis=1)
+            drifts[scale] = (means**2).mean(axis=0) - white / group
+    return drifts.clip(min=0)
+
+
+def _fit_readouts(
+    reservoirs: list[Reservoir],
+    stretches: list[Stretch],
+    scaling: Scaling,
+    washout: int,
+    ridges: Array,
+) -> tuple[Array, Array, Array]:
+    """The readouts, whitening and drifts of `SourceModel`. Each output has its own ridge."""
+    members, width = len(reservoirs), reservoirs[0].size + len(scaling.mean) + 1
+    readouts, whitening = np.empty((members, width, len(ridges))), np.empty((members, width, width))
+    drifts = np.empty((DRIFT_SCALES, len(ridges)))
+    for columns, group in output_groups(stretches):
+        labels, own = Labels(group, washout, folds=1, keep=DRIFT_ROWS), np.arange(len(columns))
+        misses = -labels.kept_outputs
+        for member, reservoir in enumerate(reservoirs):
+            folds = labels.respond(reservoir, scaling)
+            fit = folds.whole()
+            readout = fit.readouts(ridges[columns])[own, :, own].T
+            readouts[member][:, columns], whitening[member] = readout, fit.whitening()
+            misses += folds.kept @ readout / members
+        drifts[:, columns] = _drifts(misses, labels.count)
+    return readouts, whitening, drifts
+
+
 def fit_source(
     stretches: Sequence[Stretch], size: int, members: int, seed: int, longest_washout: int | None
 ) -> SourceModel:
@@ -148,15 +190,9 @@ def fit_source(
     errors = trials.errors(reservoirs[0])
     ridges = RIDGES[errors.argmin(axis=0)]
 
-    width = size + channels + 1
-    readouts, whitening = np.empty((members, width, len(ridges))), np.empty((members, width, width))
-    for columns, group in output_groups(stretches):
-        labels = Labels(group, allowed, folds=1)
-        for member, reservoir in enumerate(reservoirs):
-            fit = labels.respond(reservoir, input_scaling).whole()
-            own = np.arange(len(columns))
-            readouts[member][:, columns] = fit.readouts(ridges[columns])[own, :, own].T
-            whitening[member] = fit.whitening()
+    readouts, whitening, drifts = _fit_readouts(
+        reservoirs, stretches, input_scaling, allowed, ridges
+    )
 
     lingering = np.mean(
         [
@@ -169,7 +205,15 @@ def fit_source(
     washout = min(allowed, int(matters.max(initial=0)) + 2)
     probes = _probes(stretches, min(washout + PROBE_ROWS, longest))
     return SourceModel(
-        reservoirs, input_scaling, output_scaling, readouts, washout, whitening, probes, best
+        reservoirs,
+        input_scaling,
+        output_scaling,
+        readouts,
+        washout,
+        whitening,
+        probes,
+        drifts,
+        best,
     )
 
 
