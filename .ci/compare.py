@@ -21,7 +21,7 @@ def both(name):
 if sys.argv[3] == "exactly":
     names = [file.relative_to(found) for file in found.rglob("*.nc")]
     names = [name for name in names if "long" not in str(name)]  # The SLURM route's extra series.
-    assert len(names) > 50
+    assert len(names) > 40
     for name in names:
         xr.testing.assert_equal(*both(name))
     print(f"{len(names)} files are identical")

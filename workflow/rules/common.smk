@@ -149,6 +149,19 @@ def simulation_call(wildcards):
     return call(f"systems.{settings.pop('system')}:simulate", **settings)
 
 
+def dns_checkpoint(wildcards):
+    name = PLAN.dns[wildcards.name].checkpoint_name(int(wildcards.member))
+    return FILES.checkpoint(wildcards.name, name)
+
+
+def dns_notice(wildcards, input):
+    """Taking `input` keeps this out of the params whose change reruns a job."""
+    own = Path(dns_checkpoint(wildcards))
+    others = [str(file) for file in own.parent.glob(f"{wildcards.member}-*.npz") if file != own]
+    unused = f" From other parameters or code, and left alone: {', '.join(others)}."
+    return f"{PLAN.dns[wildcards.name].cost()}.{unused if others else ''}"
+
+
 def dns_member_files(wildcards):
     files = PLAN.dns[wildcards.name].stored
     return [

@@ -34,12 +34,10 @@ rule dns_member:
     params:
         flow=lambda w: PLAN.dns[w.name].arguments(int(w.member)),
         code=code.digest("cli.dns"),
-        checkpoint=lambda w: FILES.checkpoint(
-            w.name, PLAN.dns[w.name].checkpoint_name(int(w.member))
-        ),
-        cost=lambda w, input: PLAN.dns[w.name].cost(),
+        checkpoint=dns_checkpoint,
+        notice=dns_notice,
     message:
-        "Simulating member {wildcards.member} of {wildcards.name}: {params.cost}."
+        "Simulating member {wildcards.member} of {wildcards.name}: {params.notice}"
     shell:
         DNS
 

@@ -55,7 +55,7 @@ class DnsPlan:
     def cost(self) -> str:
         missing = self.stored.count(None)
         return (
-            f"{missing} of its {len(self.members)} members are not stored; each takes about "
+            f"members not stored: {missing} of {len(self.members)}; each takes about "
             f"{readable_cost(self.member_seconds)}, "
             f"{readable_cost(missing * self.member_seconds)} in all"
         )
