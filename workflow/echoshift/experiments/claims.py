@@ -36,13 +36,17 @@ class Claim:
 
     def criterion(self) -> str:
         if self.high == inf:
-            return f"{self.measure} ≥ {self.low:.3g}"
+            return f"{self.measure} ≥ {self.low:.4g}"
         return f"{self.measure} from {self.low:.3g} to {self.high:.3g}"
 
 
 def _median(values: xr.DataArray) -> float:
-    """One of the values themselves, which is what a median of μ should be."""
-    return float(np.quantile(values, 0.5, method="lower"))
+    return float(np.median(values))
+
+
+def _median_rate(rates: xr.DataArray) -> float:
+    """One of the rates themselves, as they span many decades and may be 0 or ∞."""
+    return float(np.quantile(rates, 0.5, method="lower"))
 
 
 def _gain_at(sweep: xr.Dataset, mu: float) -> float | None:
@@ -66,7 +70,7 @@ def _lorenz(sweeps: dict[str, xr.Dataset], singles: dict[str, xr.Dataset]) -> It
         "ρ = 32: transfer lowers the error",
         "by an order of magnitude",
         "gain at the best μ",
-        sqrt(10),
+        round(sqrt(10), 2),
         inf,
         _median(near.scratch_mse / near.best_mse) if near else None,
     )
@@ -77,7 +81,7 @@ def _lorenz(sweeps: dict[str, xr.Dataset], singles: dict[str, xr.Dataset]) -> It
         "best μ",
         1e-9,
         1e-6,
-        _median(near.best_mu) if near else None,
+        _median_rate(near.best_mu) if near else None,
     )
     yield Claim(
         TRANSFER,
@@ -95,7 +99,7 @@ def _lorenz(sweeps: dict[str, xr.Dataset], singles: dict[str, xr.Dataset]) -> It
         "best μ",
         1e-11,
         1e-8,
-        _median(single.mse.idxmin("mu")) if single else None,
+        _median_rate(single.mse.idxmin("mu")) if single else None,
     )
     yield Claim(
         TRANSFER,
@@ -157,7 +161,7 @@ def _turbulence(
         "best μ",
         1e-2,
         1,
-        _median(sweep.best_mu) if sweep else None,
+        _median_rate(sweep.best_mu) if sweep else None,
         note,
     )
     yield Claim(
@@ -177,7 +181,7 @@ def _turbulence(
         "best μ",
         1e-4,
         0.1,
-        _median(single.mse.idxmin("mu")) if single else None,
+        _median_rate(single.mse.idxmin("mu")) if single else None,
     )
     needed = None
     if convergence:

@@ -51,8 +51,7 @@ def errors(summary: xr.Dataset) -> Figure:
     bands.hlines(rows, *summary.coverage_range.values.T * 100, color=SKY, lw=4)
     bands.plot(summary.coverage * 100, rows, "o", color=RED, markersize=4)
     bands.axvline(90, color="black", ls="--", lw=0.8)
-    bands.set(xlabel="coverage in %, with deciles of windows", title="(b) the 90% band")
-    bands.xaxis.label.set_fontsize(7)
+    bands.set(xlabel="coverage in %", title="(b) the 90% band")
     for axes in (scores, bands):
         for edge in rows[1:] - 0.5:
             axes.axhline(edge, color="0.85", lw=0.5)
@@ -79,7 +78,9 @@ def table(summary: xr.Dataset) -> str:
             ]
         )
     header = ["Case", "Paper", "Scratch", "Reuse", "One reservoir", "Ours", "Paper / ours"]
-    return markdown([*header, "Paper / one reservoir", "Ours / better rival", "Coverage"], rows)
+    return markdown(
+        [*header, "Paper / one reservoir", "Ours / better rival, worst seed", "Coverage"], rows
+    )
 
 
 @styled
@@ -88,10 +89,10 @@ def similarity(result: xr.Dataset) -> Figure:
     alike, gain, both = figure.subplots(1, 3)
     medians = result.median("sample")
     for axes, name in ((alike, "similarity"), (gain, "gain")):
-        axes.semilogy(result.rho, result[name], ".", color=SKY, markersize=2.5)
-        axes.semilogy(result.rho, medians[name], "o-", color=RED)
+        axes.plot(result.rho, result[name], ".", color=SKY, markersize=2.5)
+        axes.plot(result.rho, medians[name], "o-", color=RED)
         axes.set_xlabel(r"target $\rho$")
-    both.loglog(
+    both.plot(
         result.similarity.values.ravel(),
         result.gain.values.ravel(),
         ".",
@@ -99,10 +100,10 @@ def similarity(result: xr.Dataset) -> Figure:
         ms=2.5,
         label="one window",
     )
-    both.loglog(medians.similarity, medians.gain, "o", color=RED, label=r"median for one $\rho$")
+    both.plot(medians.similarity, medians.gain, "o", color=RED, label=r"median for one $\rho$")
     for axes in (gain, both):
         axes.axhline(1, color="black", ls="--", lw=0.8)
-        axes.set_ylabel("gain over scratch")
+        axes.set(ylabel="gain over scratch", yscale="log")
     alike.set(ylabel="similarity", title="(a) from the inputs alone")
     gain.set_title("(b) on test data")
     both.set(

@@ -21,7 +21,7 @@ from echoshift.figures.style import (
 )
 from echoshift.figures.tables import MODELS, SYSTEMS, forecaster_name
 
-HORIZON = "prediction horizon (Lyapunov times)"
+HORIZON = "horizon (Lyapunov times)"
 MOST_TRACES = 8  # A state with more components is drawn as a field.
 _LOOKS = {
     "rom": ("--", PURPLE),
@@ -167,9 +167,7 @@ def adaptation(results: list[xr.Dataset]) -> Figure:
         )
         axes.set_xticks(result.length.values, [f"{length:g}" for length in result.length.values])
         axes.xaxis.set_minor_locator(NullLocator())
-        axes.set(
-            ylim=(0, None), xlabel="target data (Lyapunov times)", ylabel="horizon (Lyapunov times)"
-        )
+        axes.set(ylim=(0, None), xlabel="target data (Lyapunov times)", ylabel=HORIZON)
     legend_below(figure, panels[0], 3)
     return figure
 

@@ -31,7 +31,7 @@ def spectra(source: xr.Dataset, target: xr.Dataset) -> Figure:
     """E(k) in Kolmogorov units, where the small scales of the two flows should coincide."""
     figure = Sheet(COLUMN, 2.9)
     axes = figure.subplots()
-    for series, marks, colour in ((source, "s--", RED), (target, "o-", BLUE)):
+    for series, marks, colour in ((target, "o-", BLUE), (source, "s--", RED)):
         viscosity, dissipation = series.attrs["viscosity"], float(series.dissipation.mean())
         shells = series.spectrum.mean("member")[1:-1]  # The sphere cuts the last shell.
         k = shells.wavenumber * (viscosity**3 / dissipation) ** 0.25

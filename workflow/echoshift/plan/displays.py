@@ -170,6 +170,7 @@ def _compare(files: Files) -> Target:
         "The method for users' data. Errors are in units of the target's variance, as medians over "
         "windows and then seeds. The paper's method has its μ chosen on the test data."
     )
+    deciles = " The bars in (b) span the first to the last decile of the windows."
     foretold = Display(
         "comparison:similarity",
         {"result": files.comparison("similarity")},
@@ -177,7 +178,7 @@ def _compare(files: Files) -> Target:
     )
     return Target(
         {
-            "own_comparison": Display("comparison:errors", summary, caption),
+            "own_comparison": Display("comparison:errors", summary, caption + deciles),
             "own_similarity": foretold,
         },
         {"comparison": Display("comparison:table", summary, caption)},
