@@ -1,4 +1,4 @@
-#import "results.typ": beside, claims, claims-table, counted, displays, n
+#import "results.typ": beside, captions, claims, claims-table, counted, displays, n
 
 #let title = "Transfer learning and hybrid forecasts with reservoir computers: a replication from the equations up"
 #set document(title: title, date: none)
@@ -11,6 +11,7 @@
 #show figure.where(kind: table): set figure.caption(position: top)
 
 #align(center)[
+  #set par(justify: false)
   #text(size: 15pt, weight: "bold", hyphenate: false, title)
 
   The echoshift developers
@@ -109,6 +110,10 @@ network, #n("horizons_cdv.hybrid_a") for hybrid A and #n("horizons_cdv.hybrid_b"
 #n("horizons_cdv.rom") for the reduced model alone. On KS with 19 modes they are #n("horizons_ks19.esn"),
 #n("horizons_ks19.hybrid_a") and #n("horizons_ks19.hybrid_b"), against #n("horizons_ks19.rom").
 
+The workflow's `search` target repeats the supplement's hyperparameter search, and a wider one that adds a node
+bias, denser input weights, a direct path from input to readout, and smaller ridges.
+#if "search.md" in captions [Their results are tabulated here.] else [It was not run for this article.]
+
 #displays("hybrid_fig", "horizons", "hybrid_example", "search", "hybrid_search")
 
 #place.flush()
@@ -123,7 +128,7 @@ better horizon of scratch and reuse by #n("adaptation_cdv_esn.best") for the pla
 #n("adaptation_cdv_hybrid_b.best") for hybrid B on CDV, and by #n("adaptation_ks19_esn.best") and
 #n("adaptation_ks19_hybrid_b.best") on KS. At the least favourable, the factors are
 #n("adaptation_cdv_esn.worst"), #n("adaptation_cdv_hybrid_b.worst"), #n("adaptation_ks19_esn.worst") and
-#n("adaptation_ks19_hybrid_b.worst"); below 1, transfer does harm.
+#n("adaptation_ks19_hybrid_b.worst"). Below 1, transfer does harm.
 
 #displays("hybrid_transfer")
 

@@ -40,13 +40,22 @@
   ruled(rows.first(), rows.slice(2))
 }
 
+#let captioned(file, ..options) = {
+  let original = file.match(regex("^(transfer|hybrid)_fig(\d)"))
+  let after = if original != none {
+    let (kind, number) = original.captures
+    [After Fig.~#number of #cite(if kind == "transfer" { <inubushi> } else { <lesjak> }).]
+  }
+  figure(image(file), caption: [#captions.at(file) #after], ..options)
+}
+
 // Every figure or table whose file name starts with one of these, in that order.
 #let displays(..starts) = for start in starts.pos() {
   for (file, caption) in captions.pairs().filter(((file, _)) => file.starts-with(start)) {
     if file.ends-with(".md") {
-      figure(markdown-tables(file), kind: table, caption: caption, placement: auto)
+      figure(markdown-tables(file), kind: table, caption: caption, placement: top)
     } else {
-      figure(image(file), caption: caption, placement: auto)
+      captioned(file, placement: top)
     }
   }
 }
@@ -54,8 +63,8 @@
 // Figures of one column's width, side by side.
 #let beside(..names) = {
   let files = names.pos().map(name => name + ".pdf").filter(file => file in captions)
-  let figures = files.map(file => figure(image(file), caption: captions.at(file)))
-  place(auto, float: true, grid(columns: (1fr, 1fr), gutter: 8pt, align: bottom, ..figures))
+  let figures = files.map(captioned)
+  place(top, float: true, grid(columns: (1fr, 1fr), gutter: 8pt, align: bottom, ..figures))
 }
 
 #let claims-table(paper) = {
