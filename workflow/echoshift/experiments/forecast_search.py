@@ -33,6 +33,9 @@ WIDE_AXES = (
     Axis("leak", (1.0,)),
     Axis("noise", (0, 1e-5, 1e-3)),
 )
+# A point scores its worst over this many reservoirs. With a small ridge, settings that suit one
+# reservoir can make most others unstable.
+DRAWS = {"paper": 1, "wide": 4}
 
 
 def search(
@@ -50,22 +53,27 @@ def search(
 ) -> xr.Dataset:
     """Maximise the mean horizon over the validation starts, then test what was found.
 
-    The `paper` search starts afresh, and the `wide` one from the published settings. Both use a
-    reservoir realization of their own, which is not among those tested.
+    The `paper` search starts afresh, and the `wide` one from the published settings. Both use
+    reservoirs of their own, which are not among those tested.
     """
     setup = Setup(series, protocol)
     parts, starts = setup.hybrid_parts(model, modes), setup.validation
 
-    def validate(point: Point) -> float:
-        network = setup.train(parts, point | {"size": size}, (seed, realizations))
+    def validate(trial: tuple[Point, int]) -> float:
+        point, draw = trial
+        network = setup.train(parts, point | {"size": size}, (seed, realizations + draw))
         return float(setup.score(setup.forecasts(network, starts), starts)[0].mean())
 
     recall = remembered(Path(journal), hashlib.sha256(setup.values.tobytes()).hexdigest(), validate)
     trace: list[tuple[Point, float]] = []
 
     def score(point: Point) -> float:
-        trace.append((point, recall(point)))
-        return trace[-1][1]
+        best, worst = max((value for _, value in trace), default=0), np.inf
+        for draw in range(DRAWS[kind]):
+            if (worst := min(worst, recall((point, draw)))) <= best:
+                break  # It has lost already.
+        trace.append((point, worst))
+        return worst
 
     defaults = {name: value for name, value in asdict(ForecastSettings()).items() if name != "size"}
     if kind == "paper":

@@ -61,7 +61,7 @@ def dns_validation(
         share = np.linspace(0, 1, len(developed))
         spread.plot(developed, share, line, color=colour, label=_setting(run))
     grid = f"${runs[0].attrs['grid']}^3$"
-    parting.set_title(f"(c) forced flow at {grid}, against the {_setting(runs[-1])}")
+    parting.set_title(f"(c) forced flow at {grid}, against the paper scheme")
     parting.set(xlabel="time $t$ from a common start", ylabel=r"relative difference in $\epsilon$")
     spread.set(
         title="(d) the same runs, once developed",
