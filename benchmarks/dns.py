@@ -6,6 +6,9 @@ from math import log2, sqrt
 
 from harness import header, measure, row
 
+# isort: split
+import numpy as np
+
 VISCOSITY, DT = 0.01, 0.002
 
 
@@ -14,24 +17,22 @@ def steps_for(grid):
 
 
 def start(grid):
-    from numpy.random import SeedSequence
-
     from echoshift.systems.navier_stokes.initial import random_velocity
     from echoshift.systems.navier_stokes.modes import Modes
 
     modes = Modes(grid)
-    return modes, random_velocity(modes, 7.0, SeedSequence(0))
+    return modes, random_velocity(modes, 7.0, np.random.SeedSequence(0))
 
 
 def ours(grid, precision, threads, device="cpu"):
-    from numpy.random import SeedSequence
-
     from echoshift.systems.navier_stokes.schemes import FAST
     from echoshift.systems.navier_stokes.stepper import Stepper
 
     modes, velocity = start(grid)
     stepper = Stepper(modes, VISCOSITY, 0, FAST, precision, device, threads)
-    stepper.load(velocity.astype("c8" if precision == "single" else "c16"), SeedSequence(0))
+    stepper.load(
+        velocity.astype("c8" if precision == "single" else "c16"), np.random.SeedSequence(0)
+    )
     return lambda: [stepper.step(lambda speed: DT)[1].energy for _ in range(steps_for(grid))][-1]
 
 
@@ -55,7 +56,7 @@ def fluidsim(grid):
     def work():
         for _ in range(steps_for(grid)):
             simulation.time_stepping.one_time_step_computation()
-        return float(simulation.state.compute_energy_spect())
+        return sum(float(np.vdot(v, v)) for v in simulation.state.state_phys) / grid**3 / 2
 
     return work
 
