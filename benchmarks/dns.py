@@ -9,7 +9,12 @@ from harness import header, measure, row
 # isort: split
 import numpy as np
 
-VISCOSITY, DT = 0.01, 0.002
+DT = 0.002
+
+
+def viscosity(grid):
+    """Resolved on every grid. Otherwise the solvers' leftover aliases would part their answers."""
+    return 0.064 * (32 / grid) ** (4 / 3)
 
 
 def steps_for(grid):
@@ -29,7 +34,7 @@ def ours(grid, precision, threads, device="cpu"):
     from echoshift.systems.navier_stokes.stepper import Stepper
 
     modes, velocity = start(grid)
-    stepper = Stepper(modes, VISCOSITY, 0, FAST, precision, device, threads)
+    stepper = Stepper(modes, viscosity(grid), 0, FAST, precision, device, threads)
     stepper.load(
         velocity.astype("c8" if precision == "single" else "c16"), np.random.SeedSequence(0)
     )
@@ -43,7 +48,11 @@ def fluidsim(grid):
     params = Simul.create_default_params()
     params.oper.nx = params.oper.ny = params.oper.nz = grid
     params.oper.coef_dealiasing, params.oper.truncation_shape = 2 * sqrt(2) / 3, "spherical"
-    params.nu_2, params.output.HAS_TO_SAVE, params.init_fields.type = VISCOSITY, False, "in_script"
+    params.nu_2, params.output.HAS_TO_SAVE, params.init_fields.type = (
+        viscosity(grid),
+        False,
+        "in_script",
+    )
     params.output.periods_print.print_stdout = 0
     params.time_stepping.type_time_scheme = "RK4_phaseshift_random_split"
     params.time_stepping.USE_CFL, params.time_stepping.deltat0 = False, DT

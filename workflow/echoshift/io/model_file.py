@@ -1,4 +1,4 @@
-"""Trained models as NetCDF files. docs/formats.md lists the variables."""
+"""Trained models as NetCDF files."""
 
 import json
 from pathlib import Path
