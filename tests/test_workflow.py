@@ -24,6 +24,17 @@ ROOT = Path(__file__).parents[1]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 TINY = ["--configfile", "config/tiny.yaml", "mine.yaml"]
 SIMULATIONS = {"simulate", "dns_member", "dns_series"}
+LOGISTIC = """
+from echoshift.io.labelled import labelled
+
+def simulate(duration, interval, rate=3.9):
+    x = [0.3]
+    for _ in range(duration + 1):
+        x.append(rate * x[-1] * (1 - x[-1]))
+    return labelled(
+        x=("member time", [x[1:]], "x"), y=("member time", [x[:-1]], "the x before")
+    ).assign_attrs(system="logistic", interval=interval)
+"""
 
 
 def snakemake(folder, *arguments, succeeds=True):
@@ -161,3 +172,23 @@ def test_a_killed_run_finishes_on_the_next_call(built):
     assert not (built / arguments[0]).exists()
     assert "resuming from" in snakemake(built, *arguments)
     assert xr.load_dataset(built / arguments[0]).sizes["time"] == 3001
+
+
+def test_a_new_system_is_one_module_and_config_entries(built):
+    (built / "workflow/echoshift/systems/logistic.py").write_text(LOGISTIC)
+    series = {"system": "logistic", "interval": 1, "duration": 400}
+    source = {"series": "calm", "input": "x", "output": "y", "washout": 20, "length": 300}
+    experiment = {
+        "source": "mine",
+        "target": "rough",
+        "window": 50,
+        "samples": 2,
+        "test_length": 100,
+    }
+    config = {
+        "series": {"calm": series, "rough": series | {"rate": 3.99}},
+        "transfer": {"sources": {"mine": source}, "experiments": {"mine": experiment}},
+    }
+    (built / "new.yaml").write_text(yaml.safe_dump(config))
+    snakemake(built, "results/figures/transfer_mine.png", "--cores", "2", *TINY, "new.yaml")
+    assert xr.load_dataset(built / "results/transfer/mine/sweep.nc").best_mse[0] < 0.1

@@ -28,7 +28,9 @@ _FILES: Any = {"type": EXISTING_FILE, "multiple": True, "required": True}
 @click.option("--sweep", type=NEW_FILE, help="Also write the errors against μ, as NetCDF.")
 @click.option("--members", type=int, help="Reservoirs to average.  [default: 8]")
 @click.option("--size", type=int, help="Nodes in each reservoir.  [default: 100]")
-@click.option("--washout", type=int, help="Spend at most this many rows on warming up.")
+@click.option(
+    "--washout", type=click.IntRange(min=1), help="Spend at most this many rows on warming up."
+)
 @click.option("--seed", type=click.IntRange(min=0), help="[default: 0]")
 def fit(
     sources: tuple[Path, ...],

@@ -135,7 +135,7 @@ def infer_excerpt(
     rates = [0, float(sweep.best_mu[0]), np.inf]
     weights = np.concatenate([batch.weights.sel(mu=rates).values for batch in batches])
     return labelled(
-        time=("time", series.time.values[start:stop], "time"),
+        time=("time", domain.interval * np.arange(start, stop), "time"),
         mu=("mu", rates, "transfer rate μ"),
         truth=("time", truth[:, 0], "standardised output"),
         inferred=("sample mu time", weights @ states.T, "inferred standardised output"),

@@ -6,9 +6,13 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
+from echoshift.io.netcdf import is_netcdf
+
 
 def read_field(path: Path) -> NDArray[np.float64]:
     """u, v and w, shaped (3, x, y, z). Names may be in either case, and axes in any order."""
+    if not is_netcdf(path):
+        raise ValueError(f"{path} is not a NetCDF file")
     field = xr.load_dataset(path, engine="netcdf4", decode_times=False).squeeze(drop=True)
     field = field.rename({name: str(name).lower() for name in {*field.variables, *field.dims}})
     for name in "uvw":

@@ -1,0 +1,43 @@
+"""Files that were stored in each format version still open, whole."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import xarray as xr
+
+from echoshift import Forecaster, TransferESN
+from echoshift.io import netcdf
+
+STORED = Path(__file__).parent / "formats/1"
+SIGNAL = np.sin(np.arange(600) / 5) + np.sin(np.arange(600) / 13)
+
+
+def test_a_transfer_model_predicts_as_it_did_and_adapts_again():
+    model = TransferESN.load(STORED / "transfer.nc")
+    assert model.predict(SIGNAL)[-1] == pytest.approx(2.621556404833118, abs=1e-7)
+    assert model.predict_band(SIGNAL)[1][-1] == pytest.approx(2.622849897425194, abs=1e-7)
+    assert model.adapt(SIGNAL, 3 * SIGNAL**2).score(SIGNAL, 3 * SIGNAL**2) > 0.99
+
+
+def test_a_forecaster_predicts_as_it_did():
+    forecast = Forecaster.load(STORED / "forecaster.nc").predict(SIGNAL, 3)
+    assert forecast[-1, 0] == pytest.approx(1.5124830224656594, abs=1e-9)
+
+
+def test_a_checkpoint_extends_its_series(command):
+    shutil.copy(STORED / "checkpoint.npz", "old.npz")
+    line = "dns --grid 8 --viscosity 0.5 --duration 2 --spin-up 0 --precision double"
+    for name in ("old", "new"):
+        assert command(f"{line} --checkpoint {name}.npz --out {name}.nc").exit_code == 0
+    old, new = (xr.load_dataset(f"{name}.nc") for name in ("old", "new"))
+    assert old.energy[:6].equals(netcdf.read(STORED / "series.nc").energy)
+    xr.testing.assert_allclose(old, new, rtol=1e-6)
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    newer = xr.load_dataset(STORED / "transfer.nc").assign_attrs(format_version=99)
+    newer.to_netcdf(tmp_path / "model.nc")
+    with pytest.raises(ValueError, match="from a newer echoshift"):
+        TransferESN.load(tmp_path / "model.nc")
