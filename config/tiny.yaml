@@ -10,7 +10,7 @@ series:
   printed_forcing: null
   cdv: {duration: 3000, averaging: 2000}
   cdv_target: {duration: 3000, averaging: 2000}
-  ks: {points: 48, duration: 800, averaging: 400}
+  ks: {points: 48, duration: 800, averaging: 3000}
   ks_target: null
 
 validation:
