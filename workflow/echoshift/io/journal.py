@@ -20,6 +20,8 @@ def remembered(
             journal = json.loads(path.read_text())
         except ValueError:
             raise ValueError(f"the search journal {path} is damaged; delete it") from None
+    if journal["format_version"] > FORMAT_VERSION:
+        raise ValueError(f"{path} is from a newer echoshift: upgrade to read it")
     answers = journal["answers"].setdefault(purpose, {})
 
     def recall(question: Any) -> float:

@@ -26,6 +26,8 @@ def checksum(path: Path) -> str:
 def find(library: Path, wanted: list[dict[str, Any]]) -> list[Path | None]:
     """The stored file for each identity, where there is exactly that one."""
     records = {path: json.loads(path.read_text()) for path in sorted(library.glob("*/*.json"))}
+    if newer := [path for path in records if records[path]["format_version"] > FORMAT_VERSION]:
+        raise ValueError(f"{newer[0]} is from a newer echoshift: upgrade to read it")
     found: list[Path | None] = []
     for member in wanted:
         path = next((path for path in records if records[path]["parameters"] == member), None)
