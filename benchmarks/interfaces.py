@@ -1,5 +1,6 @@
 """Each feature through each way in, on the tutorial's sizes and on 10 and 50 times as much."""
 
+import json
 import os
 import subprocess
 import sys
@@ -55,8 +56,37 @@ def python_call(feature, scale):
     return lambda: Forecaster().fit(source).predict(source, 1000 * scale).shape
 
 
-def main():
-    os.chdir(tempfile.mkdtemp())
+def scaled_config(scale):
+    """The default series and lengths, times `scale`, with few reservoirs."""
+    durations = {"lorenz28": 10020, "lorenz32": 5520, "cdv": 42000}
+    return {
+        "results": f"results{scale}",
+        "series": {name: {"duration": scale * time} for name, time in durations.items()},
+        "transfer": {
+            "reservoir": {"realizations": 2},
+            "sources": {"lorenz": {"length": 10000 * scale}},
+            "experiments": {"lorenz32": {"samples": 100 * scale, "test_length": 5000 * scale}},
+        },
+        "forecast": {"protocol": {"training": 500 * scale}, "sizes": [500], "realizations": 2},
+        "comparison": {
+            "source_rows": 100_000 * scale,
+            "unseen": {"cdv": {"windows": 8 * scale}},
+        },
+    }
+
+
+def time_targets():
+    header("Workflow result", "× 1", "× 10")
+    for file in ("transfer/lorenz32/sweep", "forecast/cdv/horizons", "comparison/cdv/unseen-0"):
+        cells = []
+        for scale in (1, 10):
+            Path("scaled.json").write_text(json.dumps(scaled_config(scale)))
+            options = "--cores", "8", "--configfile", "scaled.json"
+            cells.append(command("echoshift", "reproduce", f"results{scale}/{file}.nc", *options))
+        row(file, *cells)
+
+
+def time_calls():
     for scale in SCALES:
         measure(write_files, scale, repeats=1)
     header("Call", *(f"× {scale}" for scale in SCALES))
@@ -87,4 +117,6 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    os.chdir(tempfile.mkdtemp())
+    for part in sys.argv[1:] or ("calls", "targets"):
+        {"calls": time_calls, "targets": time_targets}[part]()
