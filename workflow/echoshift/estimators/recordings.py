@@ -38,6 +38,12 @@ class Recording:
             return np.zeros(len(self.values), bool)
         return irregular(self.time, interval, previous)
 
+    def reported_restarts(self) -> Flags:
+        """`restarts`, with a warning if the recording is broken anywhere."""
+        restarts, missing = self.restarts(), np.isnan(self.values).any(axis=1)
+        report_breaks(self.label, int(restarts[1:].sum()), int(missing.sum()))
+        return restarts
+
     def select(self, names: Sequence[str], named: bool) -> "Recording":
         """The columns that a model knows: by name if both sides have names, or else by position."""
         if named and self.names and (len(names), len(self.names)) != (1, 1):
@@ -85,11 +91,11 @@ def as_stretches(inputs: Sequence[Recording], outputs: Sequence[Recording]) -> l
         raise ValueError(f"X has {len(inputs)} sequences, but y has {len(outputs)}")
     stretches = []
     for recording, labels in zip(inputs, outputs, strict=True):
-        values, restarts = aligned(labels, recording), recording.restarts()
-        found = list(runs(recording.values, restarts)) if len(values) else []
+        values, found = (
+            aligned(labels, recording),
+            runs(recording.values, recording.reported_restarts()),
+        )
         stretches += [Stretch(recording.values[run], values[run]) for run in found]
-        missing = np.isnan(recording.values).any(axis=1).sum()
-        report_breaks(recording.label, int(restarts[1:].sum()), int(missing))
     if not stretches:
         raise ValueError("too few rows: none has all of its inputs")
     return stretches

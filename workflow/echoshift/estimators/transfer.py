@@ -17,7 +17,7 @@ from echoshift.estimators.forms import (
     select,
     shaped_like,
 )
-from echoshift.estimators.recordings import aligned, as_stretches, common_interval, report_breaks
+from echoshift.estimators.recordings import aligned, as_stretches, common_interval
 from echoshift.io import model_file
 from echoshift.learning.adaptation import Validation, adapt, reuse
 from echoshift.learning.ensemble import Ensemble, Prediction
@@ -121,12 +121,9 @@ class TransferESN(Estimator):
         self._require_fitted()
         recordings = select(X, self.columns_.inputs, self.columns_.named_inputs)
         common_interval(recordings, self.columns_.interval)
-        predictions = []
-        for recording in recordings:
-            restarts, missing = recording.restarts(), np.isnan(recording.values).any(axis=1)
-            report_breaks(recording.label, int(restarts[1:].sum()), int(missing.sum()))
-            predictions.append(self.ensemble_.predict(recording.values, restarts)[0])
-        return predictions
+        return [
+            self.ensemble_.predict(each.values, each.reported_restarts())[0] for each in recordings
+        ]
 
     def _shaped(self, X: Data, results: list[Data]) -> Data:
         return shaped_like(X, results, self.columns_.outputs, self.columns_.flat)

@@ -40,10 +40,9 @@ def _together(models: Sequence[Ensemble]) -> Ensemble:
 
 def score(models: Sequence[Ensemble], tests: Sequence[Stretch]) -> tuple[Array, Array]:
     """Each model's mean square error and its band's coverage, on the labelled rows of `tests`."""
+    # Models that scale inputs alike share the reservoirs' runs.
     groups: dict[bytes, list[int]] = {}
-    for index, model in enumerate(
-        models
-    ):  # Models that scale inputs alike share the reservoirs' runs.
+    for index, model in enumerate(models):
         groups.setdefault(np.array(model.views).tobytes(), []).append(index)
     errors, covered = np.zeros((2, len(models)))
     for indices in groups.values():

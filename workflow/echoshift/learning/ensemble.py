@@ -102,7 +102,7 @@ class Ensemble:
         mean, reach = np.full((2, len(inputs), self.readouts.shape[-1]), np.nan)
         at_rest = Carry(np.zeros((*self.readouts.shape[:2], source.reservoirs[0].size)), 0)
         last = carry if not len(inputs) else None
-        for run in runs(inputs, restarts) if len(inputs) else ():
+        for run in runs(inputs, restarts):
             continues = carry is not None and run.start == 0 and not restarts[0]
             states, age = carry if carry and continues else at_rest
             warm_from = run.start + max(source.washout - age, 0)

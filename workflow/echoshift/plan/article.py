@@ -1,12 +1,10 @@
 """What the claims and the article are made from."""
 
 from pathlib import Path
-from typing import Any
 
+from echoshift.plan.checks import Config
 from echoshift.plan.displays import Target
 from echoshift.plan.files import Files
-
-Config = dict[str, Any]
 
 
 def judged_results(config: Config, files: Files) -> dict[str, str]:

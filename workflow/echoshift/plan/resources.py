@@ -1,15 +1,15 @@
 """Memory and run time to ask a cluster for: measured costs, scaled by a job's size, with a margin.
 
-The constants were measured on the machine in docs/performance.md.
+The constants are rough fits to runs on the machine in docs/performance.md. A GPU's speed is a
+cautious guess.
 """
 
 from math import ceil
-from typing import Any
 
+from echoshift.plan.checks import Config
 from echoshift.plan.dns import DnsPlan
 from echoshift.systems.navier_stokes.parameters import Parameters
 
-Config = dict[str, Any]
 Needs = dict[str, int]
 
 _IDLE_MB = 450  # Python with its libraries, and a compilation.
