@@ -1,5 +1,6 @@
 """Files that were stored in each format version still open, whole."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,8 @@ import pytest
 import xarray as xr
 
 from echoshift import Forecaster, TransferESN
-from echoshift.io import netcdf
+from echoshift.io import checkpoint, journal, netcdf
+from echoshift.plan import stored
 
 STORED = Path(__file__).parent / "formats/1"
 SIGNAL = np.sin(np.arange(600) / 5) + np.sin(np.arange(600) / 13)
@@ -36,8 +38,22 @@ def test_a_checkpoint_extends_its_series(command):
     xr.testing.assert_allclose(old, new, rtol=1e-6)
 
 
-def test_a_newer_format_is_refused(tmp_path):
+def test_a_newer_model_is_refused(tmp_path):
     newer = xr.load_dataset(STORED / "transfer.nc").assign_attrs(format_version=99)
     newer.to_netcdf(tmp_path / "model.nc")
     with pytest.raises(ValueError, match="from a newer echoshift"):
         TransferESN.load(tmp_path / "model.nc")
+
+
+def test_a_newer_checkpoint_journal_or_record_is_refused_and_not_called_damaged(tmp_path):
+    newer, folder = json.dumps({"format_version": 99}), tmp_path / "flow"
+    folder.mkdir()
+    np.savez(folder / "0.npz", header=newer)
+    (folder / "0.json").write_text(newer)
+    for read in (
+        lambda: checkpoint.load(folder / "0.npz", {}),
+        lambda: journal.remembered(folder / "0.json", "purpose", float),
+        lambda: stored.find(tmp_path, []),
+    ):
+        with pytest.raises(ValueError, match=r"from a newer echoshift: upgrade to read it$"):
+            read()

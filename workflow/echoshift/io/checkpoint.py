@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from echoshift.io.atomic import replacing
+from echoshift.io.versions import NewerFormatError, require_known
 from echoshift.systems.navier_stokes.simulation import State
 
 FORMAT_VERSION = 1
@@ -48,8 +49,7 @@ def _read(path: Path) -> Checkpoint:
             raise zipfile.BadZipFile("wrong checksum")
     with np.load(path) as archive:
         header = json.loads(archive["header"].item())
-        if header["format_version"] > FORMAT_VERSION:
-            raise NotImplementedError(f"format {header['format_version']} needs a newer echoshift")
+        require_known(path, header["format_version"], FORMAT_VERSION)
         state = State(archive["velocity"], samples=list(archive["samples"]), **header["state"])
     return Checkpoint(state, header["identity"], header["core_seconds"], tuple(header["commits"]))
 
@@ -58,6 +58,8 @@ def load(path: Path, identity: dict[str, Any]) -> Checkpoint:
     """Read a checkpoint, which must be whole and belong to the run that `identity` describes."""
     try:
         checkpoint = _read(path)
+    except NewerFormatError:
+        raise
     except (zipfile.BadZipFile, EOFError, KeyError, OSError, RuntimeError, ValueError) as error:
         problem = f"the checkpoint {path} is damaged or unreadable ({error})"
         raise ValueError(f"{problem}. {_WAY_OUT}") from error

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from echoshift.io.atomic import replacing
+from echoshift.io.versions import require_known
 
 FORMAT_VERSION = 1
 
@@ -20,8 +21,7 @@ def remembered(
             journal = json.loads(path.read_text())
         except ValueError:
             raise ValueError(f"the search journal {path} is damaged; delete it") from None
-    if journal["format_version"] > FORMAT_VERSION:
-        raise ValueError(f"{path} is from a newer echoshift: upgrade to read it")
+    require_known(path, journal["format_version"], FORMAT_VERSION)
     answers = journal["answers"].setdefault(purpose, {})
 
     def recall(question: Any) -> float:

@@ -6,6 +6,7 @@ import xarray as xr
 
 from echoshift.io import provenance
 from echoshift.io.atomic import replacing
+from echoshift.io.versions import require_known
 
 FORMAT_VERSION = 1
 
@@ -29,6 +30,5 @@ def read(path: Path) -> xr.Dataset:
     version = dataset.attrs.get("format_version")
     if version is None:
         raise ValueError(f"{path} was not written by echoshift")
-    if version > FORMAT_VERSION:
-        raise ValueError(f"{path} has format {version}, from a newer echoshift: upgrade to read it")
+    require_known(path, version, FORMAT_VERSION)
     return dataset

@@ -9,6 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from echoshift.io.versions import require_known
 from echoshift.systems.navier_stokes.parameters import Parameters
 
 FORMAT_VERSION = 1
@@ -26,8 +27,8 @@ def checksum(path: Path) -> str:
 def find(library: Path, wanted: list[dict[str, Any]]) -> list[Path | None]:
     """The stored file for each identity, where there is exactly that one."""
     records = {path: json.loads(path.read_text()) for path in sorted(library.glob("*/*.json"))}
-    if newer := [path for path in records if records[path]["format_version"] > FORMAT_VERSION]:
-        raise ValueError(f"{newer[0]} is from a newer echoshift: upgrade to read it")
+    for file, record in records.items():
+        require_known(file, record["format_version"], FORMAT_VERSION)
     found: list[Path | None] = []
     for member in wanted:
         path = next((path for path in records if records[path]["parameters"] == member), None)
