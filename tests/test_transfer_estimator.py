@@ -222,5 +222,11 @@ def test_a_passing_offset_is_not_learnt_but_a_sensors_offset_is():
     )
     source, crest = TransferESN(**SMALL).fit(x, y), slice(800, 1200)
     reused = 1 - source.score(x, y)
-    assert 1 - source.adapt(x[crest], y[crest]).score(x, y) < 1.2 * reused
+    model = source.adapt(x[crest], y[crest])
+    assert 1 - model.score(x, y) < 1.2 * reused
+    (validation,) = model.validation_.values()
+    misses = y[crest] - model.predict(x[crest])
+    assert validation.passing_offset == pytest.approx(np.nanmean(misses), rel=0.1)
+    assert validation.errors["transfer"] > np.nanmean(misses**2)  # Held out, so no better.
+    assert verdict(validation).startswith("Undecided: an offset of ")
     assert source.adapt(x[crest], y[crest] + 20).score(x, y + 20) > 0

@@ -17,6 +17,9 @@ _TOWARD = {
 
 def verdict(validation: Validation) -> str:
     transfer, scratch, reuse = (validation.errors[method] for method in METHODS)
+    offset = validation.passing_offset
+    if offset**2 > transfer / 2 and CLEAR_GAIN * scratch < transfer:
+        return f"Undecided: an offset of {offset:.2g} may pass, and is not learnt. Label more rows."
     if transfer >= validation.measured.var():
         return "No method beats a constant: the inputs do not foretell this output."
     if scratch <= CLEAR_GAIN * transfer:

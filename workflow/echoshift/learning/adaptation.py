@@ -38,6 +38,7 @@ class Validation:
     measured: Array
     predicted: Array
     reach: Array  # Half the width of the band.
+    passing_offset: float = 0.0  # In the measured rows, and left out of the model on purpose.
 
 
 def _allowed(method: str, rates: Array, mu: float | None) -> Flags:
@@ -58,6 +59,17 @@ class _Blend(NamedTuple):
     readouts: Array
     held_out: Array
     band: Band
+    passing_offset: float
+
+
+def _means_without_each_fold(values: Array) -> list[Array]:
+    return [np.delete(values, fold, axis=-1).mean(axis=-1) for fold in range(FOLDS)]
+
+
+def _to_unlearn(weights: Array, offsets: Array, drift: float) -> float:
+    """The offset that a blend adds to the source's model, unless it is far beyond 3 deviations."""
+    learnt = (weights * offsets).sum() - offsets[REUSE]
+    return float(learnt * np.exp(-(learnt**2) / (2 * 3**2 * drift)))
 
 
 def _blends(
@@ -72,7 +84,7 @@ def _blends(
     instability, departure = candidates.hazards(output)
     # An offset that the source model also has on its own data, over as many rows, is no sign of a
     # different system. It passes with time, so it is forgiven in the scores, and whatever of it is
-    # learnt all the same is taken off the constant again, unless it is far beyond 3 deviations.
+    # learnt all the same is taken off the constant again.
     passing = offsets.mean(axis=-1, keepdims=True).clip(-2 * drift**0.5, 2 * drift**0.5)
     lasting = (errors - 2 * passing * offsets + passing**2).clip(min=0)
     mean, labels = lasting.mean(axis=-1) + 1e-300, candidates.labels
@@ -85,18 +97,23 @@ def _blends(
         risks = risks + CAUTION * instability[..., None]
         allowed = _allowed(method, candidates.rates, mu)
         weights = weigh(risks.mean(axis=-1), allowed)
-        members = candidates.held_out(risks, allowed, output)
+        fold_weights = [weigh(others, allowed) for others in _means_without_each_fold(risks)]
+        members = candidates.held_out(fold_weights, output)
         measured = labels.kept_outputs[:, output]
         doubt = (
             measured.std() if method == "scratch" else min(measured.std(), 3 * mean[REUSE] ** 0.5)
         )
         band = Band.calibrate(members, measured, drift, doubt, labels.input_range)
-        readouts = candidates.blend(weights, output)
+        readouts, passing_offset = candidates.blend(weights, output), 0.0
         if method == "transfer" and mu is None and drift:
-            learnt = (weights * offsets.mean(axis=-1)).sum() - offsets[REUSE].mean()
+            # This follows the band's calibration, since its `drift` already covers the offset.
             view = weights.sum(axis=(1, 2)).argmax()
-            readouts[view, :, -1] -= learnt * np.exp(-(learnt**2) / (2 * 3**2 * drift))
-        blends.append(_Blend(weights, readouts, members, band))
+            readouts[view, :, -1] -= _to_unlearn(weights, offsets.mean(axis=-1), drift)
+            for fold, others in enumerate(_means_without_each_fold(offsets)):
+                held = labels.kept_folds == fold
+                members[:, held] -= _to_unlearn(fold_weights[fold], others, drift)
+            passing_offset = measured.mean() - members.mean()
+        blends.append(_Blend(weights, readouts, members, band, passing_offset))
     return blends
 
 
@@ -117,6 +134,7 @@ def _validation(
         measured,
         predicted[0],
         reach * scaling.scale,
+        float(chosen.passing_offset * scaling.scale),
     )
 
 

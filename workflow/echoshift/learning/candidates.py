@@ -111,11 +111,10 @@ class Candidates:
         """Readouts (view, member, feature), trained without `fold`; by default on every row."""
         return np.einsum("vpr,vmprf->vmf", weights, self._paths[:, :, fold, ..., output])
 
-    def held_out(self, errors: Array, allowed: Flags, output: int) -> Array:
-        """Predictions (member, row), for which a fold has had no say in the weights either."""
+    def held_out(self, fold_weights: list[Array], output: int) -> Array:
+        """Predictions (member, row), each by its fold's weights and readouts trained without it."""
         members = np.empty(self._kept.shape[1:3])
-        for fold, held in enumerate(self._held):
-            weights = weigh(np.delete(errors, fold, axis=-1).mean(axis=-1), allowed)
+        for fold, (held, weights) in enumerate(zip(self._held, fold_weights, strict=True)):
             readouts = self.blend(weights, output, fold)
             members[:, held] = np.einsum("vmnf,vmf->mn", self._kept[:, :, held], readouts)
         return members
