@@ -121,6 +121,12 @@ def test_editing_the_readout_reruns_its_users_and_no_simulation(built):
     assert not rules & SIMULATIONS
 
 
+def test_a_missing_file_of_the_users_is_named(built):
+    entry = "own_data={rig: {source: nowhere.csv}}"
+    said = snakemake(built, "--dry-run", *TINY, "--config", entry, succeeds=False)
+    assert re.search(r"Missing input files.*nowhere.csv", said, re.DOTALL)
+
+
 def test_a_misspelt_key_stops_everything(built):
     said = snakemake(
         built, "--cores", "1", *TINY, "--config", "transfer={bach_size: 3}", succeeds=False

@@ -89,13 +89,6 @@ def asking(estimate=lambda wildcards: costs.needs()):
     return {key: one(key) for key in ("mem_mb", "runtime")}
 
 
-def asking_for_user_files():
-    def one(key):
-        return lambda wildcards, input: costs.user_files(input.size_mb)[key]
-
-    return {key: one(key) for key in ("mem_mb", "runtime")}
-
-
 def hold_folder():
     try:
         FOLDER_LOCK.acquire()

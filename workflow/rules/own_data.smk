@@ -15,7 +15,7 @@ rule fit_own_data:
     conda:
         SCIENCE
     resources:
-        **asking_for_user_files(),
+        **asking(lambda w: costs.user_files(OWN[w.name].sources + OWN[w.name].targets)),
     params:
         options=lambda w: OWN[w.name].fit_options(),
         code=code.digest("cli.fit"),
@@ -34,7 +34,7 @@ rule predict_own_data:
     conda:
         SCIENCE
     resources:
-        **asking_for_user_files(),
+        **asking(lambda w: costs.user_files([OWN[w.name].predictions()[w.file]])),
     params:
         options=lambda w: OWN[w.name].time_option(),
         code=code.digest("cli.predict"),

@@ -5,6 +5,7 @@ cautious guess.
 """
 
 from math import ceil
+from pathlib import Path
 
 from echoshift.plan.checks import Config
 from echoshift.plan.dns import DnsPlan
@@ -64,5 +65,6 @@ def adaptations(config: Config, windows: int) -> Needs:
     return needs(seconds, 200 + windows * 2)
 
 
-def user_files(megabytes: float) -> Needs:
+def user_files(files: list[str]) -> Needs:
+    megabytes = sum(Path(file).stat().st_size for file in files) / 2**20
     return needs(20 + 2 * megabytes, 200 + 10 * megabytes)
