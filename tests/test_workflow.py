@@ -121,10 +121,15 @@ def test_editing_the_readout_reruns_its_users_and_no_simulation(built):
     assert not rules & SIMULATIONS
 
 
-def test_a_missing_file_of_the_users_is_named(built):
+def test_a_mistyped_file_does_not_pass_off_earlier_results(built):
     entry = "own_data={rig: {source: nowhere.csv}}"
     said = snakemake(built, "--dry-run", *TINY, "--config", entry, succeeds=False)
-    assert re.search(r"Missing input files.*nowhere.csv", said, re.DOTALL)
+    assert "own_data.rig: there is no file nowhere.csv" in said
+
+
+def test_own_data_can_be_a_series_that_is_yet_to_be_made(built):
+    settings = "results=new", "own_data={rig: {source: new/series/lorenz28.nc}}"
+    assert {"simulate", "fit_own_data"} <= pending(built, "--config", *settings)
 
 
 def test_a_misspelt_key_stops_everything(built):
