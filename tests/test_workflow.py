@@ -121,10 +121,18 @@ def test_editing_the_readout_reruns_its_users_and_no_simulation(built):
     assert not rules & SIMULATIONS
 
 
-def test_a_mistyped_file_does_not_pass_off_earlier_results(built):
-    entry = "own_data={rig: {source: nowhere.csv}}"
+@pytest.mark.parametrize(
+    ("key", "file"),
+    [
+        ("source", "nowhere.csv"),
+        ("source", "results/series/lorenz82.nc"),
+        ("predict", "results/my target.csv"),
+    ],
+)
+def test_a_mistyped_file_does_not_pass_off_earlier_results(built, key, file):
+    entry = f"own_data={{rig: {{{key}: {file}}}}}"
     said = snakemake(built, "--dry-run", *TINY, "--config", entry, succeeds=False)
-    assert "own_data.rig: there is no file nowhere.csv" in said
+    assert f"own_data.rig: there is no file {file}" in said
 
 
 def test_own_data_can_be_a_series_that_is_yet_to_be_made(built):

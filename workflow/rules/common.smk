@@ -170,6 +170,14 @@ def displayed(target):
     return figures + [FILES.table(name) for name in TARGETS[target].tables]
 
 
+def obtainable(name, files):
+    """Given an input that it cannot get, Snakemake would call earlier results up to date."""
+    for file in files:
+        if not (Path(file).is_file() or any(each.is_producer(file) for each in workflow.rules)):
+            raise WorkflowError(f"own_data.{name}: there is no file {file}")
+    return files
+
+
 def own_data_files():
     return [
         FILES.own(name, file)

@@ -3,7 +3,7 @@
 
 rule fit_own_data:
     input:
-        lambda w: OWN[w.name].sources + OWN[w.name].targets,
+        lambda w: obtainable(w.name, OWN[w.name].sources + OWN[w.name].targets),
     output:
         model=FILES.own("{name}", "model.nc"),
         sweep=FILES.own("{name}", "sweep.nc"),
@@ -26,7 +26,7 @@ rule fit_own_data:
 rule predict_own_data:
     input:
         model=FILES.own("{name}", "model.nc"),
-        recording=lambda w: OWN[w.name].predictions()[w.file],
+        recording=lambda w: obtainable(w.name, [OWN[w.name].predictions()[w.file]]),
     output:
         FILES.own("{name}", "predictions/{file}.csv"),
     log:

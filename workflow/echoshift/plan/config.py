@@ -67,5 +67,4 @@ def make_plan(given: Config, root: Path) -> Plan:
     for name, entry in config.get("own_data", {}).items():
         with blame(f"own_data.{name}"):
             own_data[name] = OwnData(entry)
-            own_data[name].require_files(config["results"])
     return Plan(config, dns, own_data)

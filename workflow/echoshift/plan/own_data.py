@@ -33,12 +33,6 @@ class OwnData:
             raise ValueError("the files to predict for must have different names")
         return named
 
-    def require_files(self, results: str) -> None:
-        """Snakemake would call earlier results up to date. Files in `results` may yet be made."""
-        for file in map(Path, self.sources + self.targets + self._all("predict")):
-            if not (file.is_file() or file.is_relative_to(results)):
-                raise ValueError(f"there is no file {file}")
-
     def time_option(self) -> list[str]:
         return [f"--time={name}" for name in self._all("time")]
 
