@@ -91,10 +91,8 @@ def as_stretches(inputs: Sequence[Recording], outputs: Sequence[Recording]) -> l
         raise ValueError(f"X has {len(inputs)} sequences, but y has {len(outputs)}")
     stretches = []
     for recording, labels in zip(inputs, outputs, strict=True):
-        values, found = (
-            aligned(labels, recording),
-            runs(recording.values, recording.reported_restarts()),
-        )
+        values = aligned(labels, recording)
+        found = runs(recording.values, recording.reported_restarts())
         stretches += [Stretch(recording.values[run], values[run]) for run in found]
     if not stretches:
         raise ValueError("too few rows: none has all of its inputs")

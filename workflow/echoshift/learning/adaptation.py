@@ -59,7 +59,7 @@ class _Blend(NamedTuple):
     readouts: Array
     held_out: Array
     band: Band
-    passing_offset: float
+    passing_offset: float = 0.0
 
 
 def _means_without_each_fold(values: Array) -> list[Array]:
@@ -70,6 +70,24 @@ def _to_unlearn(weights: Array, offsets: Array, drift: float) -> float:
     """The offset that a blend adds to the source's model, unless it is far beyond 3 deviations."""
     learnt = (weights * offsets).sum() - offsets[REUSE]
     return float(learnt * np.exp(-(learnt**2) / (2 * 3**2 * drift)))
+
+
+def _remove_passing_offset(
+    blend: _Blend,
+    fold_weights: list[Array],
+    offsets: Array,
+    drift: float,
+    labels: Labels,
+    output: int,
+) -> _Blend:
+    """The band stays as it is, since its `drift` already covers the offset."""
+    readouts, held_out = blend.readouts.copy(), blend.held_out.copy()
+    view = blend.weights.sum(axis=(1, 2)).argmax()
+    readouts[view, :, -1] -= _to_unlearn(blend.weights, offsets.mean(axis=-1), drift)
+    for fold, others in enumerate(_means_without_each_fold(offsets)):
+        held_out[:, labels.kept_folds == fold] -= _to_unlearn(fold_weights[fold], others, drift)
+    offset = labels.kept_outputs[:, output].mean() - held_out.mean()
+    return blend._replace(readouts=readouts, held_out=held_out, passing_offset=offset)
 
 
 def _blends(
@@ -104,16 +122,10 @@ def _blends(
             measured.std() if method == "scratch" else min(measured.std(), 3 * mean[REUSE] ** 0.5)
         )
         band = Band.calibrate(members, measured, drift, doubt, labels.input_range)
-        readouts, passing_offset = candidates.blend(weights, output), 0.0
+        blend = _Blend(weights, candidates.blend(weights, output), members, band)
         if method == "transfer" and mu is None and drift:
-            # This follows the band's calibration, since its `drift` already covers the offset.
-            view = weights.sum(axis=(1, 2)).argmax()
-            readouts[view, :, -1] -= _to_unlearn(weights, offsets.mean(axis=-1), drift)
-            for fold, others in enumerate(_means_without_each_fold(offsets)):
-                held = labels.kept_folds == fold
-                members[:, held] -= _to_unlearn(fold_weights[fold], others, drift)
-            passing_offset = measured.mean() - members.mean()
-        blends.append(_Blend(weights, readouts, members, band, passing_offset))
+            blend = _remove_passing_offset(blend, fold_weights, offsets, drift, labels, output)
+        blends.append(blend)
     return blends
 
 
