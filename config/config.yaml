@@ -1,4 +1,4 @@
-# The papers' scale, except for the length of the 128³ flow. config/README.md explains every key.
+# The papers' scale. config/README.md explains every key.
 results: results
 recompute: false
 
@@ -24,7 +24,7 @@ series:
     coarse_spin_up: 40
     spin_up: 10
     duration: 170
-    members: 19 # All that are stored. full.yaml has the paper's length.
+    members: 20 # Each yields 150 time units after its washout.
     seed: 2
   printed_forcing: # The source flow with the force as the paper prints it.
     system: navier_stokes
@@ -58,7 +58,7 @@ transfer:
   experiments:
     lorenz32: {source: lorenz, target: lorenz32, window: 5, samples: 100, test_length: 5000}
     lorenz40: {source: lorenz, target: lorenz40, window: 5, samples: 100, test_length: 5000}
-    turbulence: {source: turbulence, target: turbulence_target, window: 50, samples: 19, test_length: 1900}
+    turbulence: {source: turbulence, target: turbulence_target, window: 50, samples: 20, test_length: 2000}
 
 forecast:
   protocol: {training: 500, washout: 100, starts: 50, spacing: 3, limit: 20, threshold: 0.4}
