@@ -1,5 +1,6 @@
 """The workflow itself, on config/tiny.yaml, in a copy whose path has a space."""
 
+import io
 import json
 import os
 import re
@@ -14,8 +15,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import typst
 import xarray as xr
 import yaml
+from matplotlib.image import imread
 
 from echoshift.experiments.claims import judge
 from echoshift.io import netcdf
@@ -94,6 +97,18 @@ def test_every_public_result_is_there(built):
     assert (
         len(pd.read_csv(results / "own_data/rig/predictions/my_target.csv")["it's $(z)_low"]) == 901
     )
+
+
+def test_no_figure_is_cut_off_at_its_edges(built):
+    def reaches_an_edge(file):
+        page = f'#set page(width: auto, height: auto, margin: 0pt)\n#image("{file.name}")'
+        png = typst.compile(page.encode(), root=file.parent, format="png", ignore_system_fonts=True)
+        ink = imread(io.BytesIO(png)).min(axis=-1) < 0.6
+        return ink[[0, -1]].any() or ink[:, [0, -1]].any()
+
+    figures = list((built / "results").glob("*/**/*.pdf"))
+    assert {"turbulence_vorticity", "fit"} <= {file.stem for file in figures}
+    assert [file.name for file in figures if reaches_an_edge(file)] == []
 
 
 def test_every_netcdf_file_has_long_names_and_provenance(built):

@@ -46,7 +46,8 @@ def spectra(source: xr.Dataset, target: xr.Dataset) -> Figure:
 
 @styled
 def vorticity(source: xr.Dataset, target: xr.Dataset) -> Figure:
-    figure = Sheet(PAGE, 3.2)
+    figure = Sheet(PAGE, 3.3)
+    figure.set_layout_engine("compressed")  # The default can push a square panel's title off.
     panels = figure.subplots(1, 2, sharey=True)
     for axes, series, letter in zip(panels, (source, target), "ab", strict=True):
         typical = np.sqrt(float(series.dissipation.mean()) / series.attrs["viscosity"])
@@ -59,5 +60,5 @@ def vorticity(source: xr.Dataset, target: xr.Dataset) -> Figure:
         axes.set(title=f"({letter}) {describe(series)}", xlabel="$x$")
     panels[0].set_ylabel("$y$")
     label = r"$|\omega| \,/\, \omega_\mathrm{rms}$ at $z = 0$"
-    figure.colorbar(image, ax=panels, label=label, extend="max", shrink=0.9)
+    figure.colorbar(image, ax=panels, label=label, extend="max")
     return figure
