@@ -21,9 +21,10 @@
   *Abstract.* We recompute two studies of echo state networks on chaotic systems, starting from the
   governing equations: the transfer learning of Inubushi and Goto @inubushi, on the Lorenz system and on
   three-dimensional turbulence, and the hybrid forecasts in the supplement of Lesjak and Doan @lesjak.
-  Of #claims.len() checkable claims, #counted("reproduced") are reproduced,
-  #counted("not reproduced") are not, and #counted("not tested") are not tested by the configuration
-  that built this article. We add the spread over reservoirs, a ridge baseline, transfer for closed-loop
+  Of #claims.len() checkable claims, we reproduce #counted("reproduced") and fail to reproduce
+  #counted("not reproduced").
+  #if counted("not tested") > 0 [The configuration that built this article does not test the rest.]
+  We add the spread over reservoirs, a ridge baseline, transfer for closed-loop
   forecasters, and a form of the method that needs no test data. One workflow makes every figure and
   every measured number here.
 ]
@@ -74,7 +75,8 @@ use $A = 2$ throughout. Our target flow, on #n("flow_turbulence_target.grid")#su
 #n("flow_turbulence_target.reynolds"). With #n("sweep_turbulence.samples") training windows and
 #n("sweep_turbulence.test_length") time units of test data (the original has 20 and 2000), the lowest median error is
 #n("sweep_turbulence.shown_mse"), at $mu =$ #n("sweep_turbulence.shown_mu"), against
-#n("sweep_turbulence.shown_scratch") without transfer.
+#n("sweep_turbulence.shown_scratch") without transfer. The source's readout, with no target data at all,
+gives #n("sweep_turbulence.shown_reuse").
 
 #displays("table1")
 #beside("transfer_fig3", "turbulence_spectra")

@@ -17,6 +17,7 @@ def _sweep(sweep: xr.Dataset) -> dict[str, float]:
         "shown_mu": float(sweep.best_mu[0]),
         "shown_mse": float(sweep.best_mse[0]),
         "shown_scratch": float(sweep.scratch_mse[0]),
+        "shown_reuse": float(sweep.reuse_mse[0]),
         "samples": sweep.sizes["sample"],
         "reservoirs": sweep.sizes["realization"],
         "test_length": sweep.attrs["test_length"],

@@ -150,7 +150,8 @@ def _forecast(config: dict[str, Any], files: Files) -> Target:
             "Horizon on a neighbouring system against the length of its data: mean, and the range "
             "of the realizations' means. μ is chosen on that data alone.",
         )
-    table = Display("forecast_tables:horizons", horizons, "Mean horizons in Lyapunov times.")
+    caption = "Horizons in Lyapunov times: mean ± standard deviation."
+    table = Display("forecast_tables:horizons", horizons, caption)
     return Target(figures, {"horizons": table} if horizons else {})
 
 
