@@ -75,8 +75,8 @@ use $A = 2$ throughout. Our target flow, on #n("flow_turbulence_target.grid")#su
 #n("flow_turbulence_target.reynolds"). With #n("sweep_turbulence.samples") training windows and
 #n("sweep_turbulence.test_length") time units of test data (the original has 20 and 2000), the lowest median error is
 #n("sweep_turbulence.shown_mse"), at $mu =$ #n("sweep_turbulence.shown_mu"), against
-#n("sweep_turbulence.shown_scratch") without transfer. The source's readout, with no target data at all,
-gives #n("sweep_turbulence.shown_reuse").
+#n("sweep_turbulence.shown_scratch") without transfer. The source's readout, unchanged but given
+the target's long-run statistics, has an error of #n("sweep_turbulence.shown_reuse").
 
 #displays("table1")
 #beside("transfer_fig3", "turbulence_spectra")
