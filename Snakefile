@@ -8,73 +8,83 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 ROOT = Path(str(workflow.current_basedir)).resolve()
+sys.path.insert(0, str(ROOT / "workflow"))
+
+
+configfile: ROOT / "config/config.yaml"
 
 
 report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
+
+
+pathvars:
+    results=config["results"].rstrip("/"),
+    logs="<results>/logs",
+    benchmarks="<results>/benchmarks",
+
+
 include: "workflow/rules/simulate.smk"
 include: "workflow/rules/transfer.smk"
+include: "workflow/rules/transfer_figures.smk"
 include: "workflow/rules/forecast.smk"
+include: "workflow/rules/forecast_figures.smk"
+include: "workflow/rules/compare.smk"
 include: "workflow/rules/own_data.smk"
 include: "workflow/rules/validation.smk"
-include: "workflow/rules/figures.smk"
 include: "workflow/rules/paper.smk"
 
 
 onstart:
-    hold_folder()
+    lock_folder()
+
+
+rule all:
+    input:
+        "<results>/paper.pdf",
+        TARGETS["transfer"] + TARGETS["forecast"] + TARGETS["compare"] + TARGETS["own_data"],
 
 
 rule transfer:
     """Inubushi & Goto: Figures 1 to 7, Table I and our further figures."""
     input:
-        displayed("transfer"),
-        [FILES.turbulence(LIVE_CHECK)] if LIVE_CHECK in PLAN.dns else [],
+        TARGETS["transfer"],
 
 
 rule forecast:
     """Lesjak & Doan: Figures 1 to 3, example forecasts, and transfer for forecasters."""
     input:
-        displayed("forecast"),
+        TARGETS["forecast"],
 
 
 rule compare:
-    """The method for users' data, against the paper's."""
+    """The soft sensor against the paper's method."""
     input:
-        displayed("compare"),
+        TARGETS["compare"],
 
 
 rule own_data:
     """The files named under own_data in the config."""
     input:
-        own_data_files(),
-
-
-rule search:
-    """The hyperparameter searches. Not part of the default."""
-    input:
-        displayed("search"),
-
-
-rule validation:
-    """Checks of the DNS. Not part of the default."""
-    input:
-        displayed("validation"),
+        TARGETS["own_data"],
 
 
 rule paper:
     """The article and the verdicts on the claims."""
     input:
-        rules.typeset.output,
-        rules.transfer.input,
+        "<results>/paper.pdf",
+        TARGETS["transfer"],
 
 
-rule all:
-    default_target: True
+rule search:
+    """The hyperparameter searches. Not part of the default."""
     input:
-        rules.paper.input,
-        rules.forecast.input,
-        rules.compare.input,
-        rules.own_data.input,
+        TARGETS["search"],
+
+
+rule validation:
+    """Checks of the DNS. Not part of the default."""
+    input:
+        TARGETS["validation"],

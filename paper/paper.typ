@@ -23,7 +23,7 @@
   three-dimensional turbulence, and the hybrid forecasts in the supplement of Lesjak and Doan @lesjak.
   Of #claims.len() checkable claims, we reproduce #counted("reproduced") and fail to reproduce
   #counted("not reproduced").
-  #if counted("not tested") > 0 [The configuration that built this article does not test the rest.]
+  #if counted("not tested") > 0 [The other #counted("not tested") are not tested, since this article was not built with the papers' settings for them.]
   We add the spread over reservoirs, a ridge baseline, transfer for closed-loop
   forecasters, and a form of the method that needs no test data. One workflow makes every figure and
   every measured number here.
@@ -56,9 +56,10 @@ square, in Lyapunov times. Training, validation and test data share no sample.
 
 == The Lorenz system
 
-The task is to infer $z$ from $x$. Each domain is standardised by its own long-run statistics and the best
+The task is to infer #n("sweep_lorenz32.output") from #n("sweep_lorenz32.input"), with #n("sweep_lorenz32.source") as the source.
+Each domain is standardised by its own long-run statistics and the best
 $mu$ is read from the test error, as in the original; both use knowledge that a practitioner lacks.
-The seed of the reservoir in the figures was fixed before any result was seen. For $rho = 32$ it has its
+The figures show the first reservoir that was drawn. For the target at #n("sweep_lorenz32.target") it has its
 lowest median error, #n("sweep_lorenz32.shown_mse"), at $mu =$ #n("sweep_lorenz32.shown_mu"), against
 #n("sweep_lorenz32.shown_scratch") without transfer.
 
@@ -67,12 +68,14 @@ lowest median error, #n("sweep_lorenz32.shown_mse"), at $mu =$ #n("sweep_lorenz3
 
 == Turbulence
 
-The task is to infer the dissipation rate $epsilon$ from the kinetic energy $K$. With the force as the
-original prints it, $A = 1$, the source flow has $R_lambda =$ #n("flow_printed_forcing.reynolds") and a
-turnover time of #n("flow_printed_forcing.turnover_time"), where its Table I gives 35 and 0.7. With $A = 2$ we
-measure #n("flow_turbulence_source.reynolds") and #n("flow_turbulence_source.turnover_time"). We therefore
-use $A = 2$ throughout. Our target flow, on #n("flow_turbulence_target.grid")#super[3] points, has $R_lambda =$
-#n("flow_turbulence_target.reynolds"). With #n("sweep_turbulence.samples") training windows and
+#let flow(name) = [On #n(name + ".grid")#super[3] points, with $nu =$ #n(name + ".viscosity") and $A =$ #n(name + ".forcing"),
+we measure $R_lambda =$ #n(name + ".reynolds") and a turnover time of #n(name + ".turnover_time").]
+
+The original prints the force with $A = 1$, and its Table I gives $R_lambda = 35$ and a turnover time of 0.7 for
+the source flow, on $32^3$ points with $nu = 0.064$. #flow("flow_printed_forcing") #flow("flow_turbulence_source")
+We infer the #n("sweep_turbulence.output") from the #n("sweep_turbulence.input"), and transfer from
+#n("sweep_turbulence.source") to #n("sweep_turbulence.target"), which has $A =$ #n("flow_turbulence_target.forcing").
+With #n("sweep_turbulence.samples") training windows and
 #n("sweep_turbulence.test_length") time units of test data (the original has 20 and 2000), the lowest median error is
 #n("sweep_turbulence.shown_mse"), at $mu =$ #n("sweep_turbulence.shown_mu"), against
 #n("sweep_turbulence.shown_scratch") without transfer. The source's readout, unchanged but given
@@ -85,9 +88,9 @@ the target's long-run statistics, has an error of #n("sweep_turbulence.shown_reu
 == Other reservoirs, and plain ridge
 
 The original shows one reservoir, and compares it with unregularised least squares. Over
-#n("sweep_lorenz32.reservoirs") reservoirs, the gain of the best $mu$ for $rho = 32$ runs from
+#n("sweep_lorenz32.reservoirs") reservoirs, the gain of the best $mu$ for #n("sweep_lorenz32.target") runs from
 #n("sweep_lorenz32.least_gain") to #n("sweep_lorenz32.most_gain"), with a median of
-#n("sweep_lorenz32.gain"). The medians for $rho = 40$ and for turbulence are #n("sweep_lorenz40.gain") and
+#n("sweep_lorenz32.gain"). The medians for #n("sweep_lorenz40.target") and for turbulence are #n("sweep_lorenz40.gain") and
 #n("sweep_turbulence.gain"). Part of any such gain is mere regularisation. Against ridge regression on the
 target alone, with its penalty also read from the test error, the three gains are
 #n("sweep_lorenz32.ridge_gain"), #n("sweep_lorenz40.ridge_gain") and #n("sweep_turbulence.ridge_gain").
@@ -100,16 +103,16 @@ The recipe does not rescale $W$, so a reservoir may never forget its initial sta
 = Hybrid forecasts
 
 We had the supplement and the abstract of @lesjak, not its main text, and claim no numerical match with its
-figures. The hyperparameters are those of its Tables 1 to 5. The squared features, the ridge on a sum over
+figures. The default hyperparameters are those of its Tables 1 to 5. The squared features, the ridge on a sum over
 samples, POD without removing the mean, the form of hybrid B and the error threshold follow public code that
 credits the authors. Hybrid A is our reading of the abstract. The sampling intervals and the domain of the
 Kuramoto-Sivashinsky (KS) equation are our choices.
 
-We measure largest Lyapunov exponents of #n("horizons_cdv.lyapunov_exponent") for the Charney-DeVore (CDV)
-system and #n("horizons_ks19.lyapunov_exponent") for KS, and train on #n("horizons_cdv.training") Lyapunov
+We measure largest Lyapunov exponents of #n("horizons_cdv.lyapunov_exponent") for the #n("horizons_cdv.system") (CDV)
+system and #n("horizons_ks19.lyapunov_exponent") for #n("horizons_ks19.system"), and train on #n("horizons_cdv.training") Lyapunov
 times. With #n("horizons_cdv.size") nodes, the mean horizons on CDV are #n("horizons_cdv.esn") for the plain
 network, #n("horizons_cdv.hybrid_a") for hybrid A and #n("horizons_cdv.hybrid_b") for hybrid B, against
-#n("horizons_cdv.rom") for the reduced model alone. On KS with 19 modes they are #n("horizons_ks19.esn"),
+#n("horizons_cdv.rom") for the reduced model alone. On KS with #n("horizons_ks19.modes") modes they are #n("horizons_ks19.esn"),
 #n("horizons_ks19.hybrid_a") and #n("horizons_ks19.hybrid_b"), against #n("horizons_ks19.rom").
 
 The workflow's `search` target repeats the supplement's hyperparameter search, and a wider one that adds a node
@@ -141,7 +144,7 @@ several reservoirs. On the target we score @transfer by cross-validation in cont
 scaling the input, three priors and every $mu$, and average the readouts by their scores. A score also counts against a
 readout that is unstable on the source's inputs, or that leaves a source which nearly fits. The method sees one
 window and as many unlabelled rows before it. The error of the original method, with its $mu$ read from the test
-data, is #n("comparison.lorenz32") times ours for $rho = 32$, #n("comparison.lorenz40") times for $rho = 40$,
+data, is #n("comparison.lorenz32") times ours for #n("sweep_lorenz32.target"), #n("comparison.lorenz40") times for #n("sweep_lorenz40.target"),
 and #n("comparison.turbulence") times for turbulence. The table shows how much of that a single reservoir attains.
 The nominal 90% band covers from #n("comparison.least_coverage") to #n("comparison.most_coverage")% of the test data.
 
@@ -157,7 +160,8 @@ correlation with the gain from transfer is #n("similarity.correlation").
 = The claims
 
 Each criterion restates a claim as a range, without regard to our results, and the workflow computes the verdict.
-Where there are several reservoirs, the measure is their median.
+Where there are several reservoirs, the measure is their median. A claim is tested only at the paper's settings, with
+at least as much data.
 
 #claims-table("Inubushi & Goto")
 #claims-table("Lesjak & Doan")

@@ -20,15 +20,14 @@ import xarray as xr
 import yaml
 from matplotlib.image import imread
 
-from echoshift.experiments.claims import judge
-from echoshift.io import netcdf
+from echoshift.files import netcdf
 
 ROOT = Path(__file__).parents[1]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 TINY = ["--configfile", "config/tiny.yaml", "mine.yaml"]
 SIMULATIONS = {"simulate", "dns_member", "dns_series"}
 LOGISTIC = """
-from echoshift.io.labelled import labelled
+from echoshift.files.labelled import labelled
 
 def simulate(duration, interval, rate=3.9):
     x = [0.3]
@@ -125,12 +124,12 @@ def test_a_second_call_does_nothing(built):
 
 def test_another_grid_of_rates_reruns_no_simulation(built):
     rules = pending(built, "--config", "transfer={mu: {per_decade: 3}}")
-    assert {"transfer_batch", "sweep", "figure"} <= rules
+    assert {"transfer_batch", "sweep", "transfer_fig5"} <= rules
     assert not rules & (SIMULATIONS | {"train_source", "horizon_batch"})
 
 
 def test_editing_the_readout_reruns_its_users_and_no_simulation(built):
-    with appended(built / "workflow/echoshift/learning/readout.py", "EDITED = True\n"):
+    with appended(built / "workflow/echoshift/esn/readout.py", "EDITED = True\n"):
         rules = pending(built)
     assert {"train_source", "transfer_batch", "horizon_batch", "fit_own_data", "typeset"} <= rules
     assert not rules & SIMULATIONS
@@ -147,7 +146,28 @@ def test_editing_the_readout_reruns_its_users_and_no_simulation(built):
 def test_a_mistyped_file_does_not_pass_off_earlier_results(built, key, file):
     entry = f"own_data={{rig: {{{key}: {file}}}}}"
     said = snakemake(built, "--dry-run", *TINY, "--config", entry, succeeds=False)
-    assert f"own_data.rig: there is no file {file}" in said
+    assert re.search(f"Missing input files.*{file}", said, re.DOTALL)
+    assert "Traceback" not in said
+
+
+def test_a_data_file_that_is_replaced_by_an_older_one_reruns_the_fit(built):
+    file = built / "my target.csv"
+    before, stamp = file.read_text(), file.stat().st_mtime_ns
+    for text, expected in ((before[: before.rindex("\n", 0, -1)], True), (before, False)):
+        file.write_text(text)
+        os.utime(file, ns=(stamp - 10**12,) * 2)
+        assert ({"fit_own_data", "predict_own_data"} <= pending(built)) == expected
+
+
+def test_rewording_a_message_or_a_help_text_reruns_nothing(built):
+    library = built / "workflow/echoshift"
+    edits = {"systems/navier_stokes/gpu.py": "needs CuPy", "cli/fit.py": "A measured column"}
+    edits["esn/readout.py"] = "no samples to fit"
+    for file, words in edits.items():
+        text = (library / file).read_text()
+        assert words in text
+        (library / file).write_text(text.replace(words, words.upper()))
+    assert not pending(built)
 
 
 def test_own_data_can_be_a_series_that_is_yet_to_be_made(built):
@@ -163,46 +183,43 @@ def test_a_misspelt_key_stops_everything(built):
     assert "Job stats" not in said
 
 
-def test_wrong_data_changes_a_verdict(built):
-    flow = netcdf.read(built / "results/turbulence/turbulence_source/statistics.nc")
-    flow.attrs |= {"grid": 32, "viscosity": 0.064}
-    sweep = netcdf.read(built / "results/transfer/lorenz32/sweep.nc")
-
-    def verdicts(reynolds, gain):
-        flow["mean"].loc["reynolds"], sweep["best_mse"] = reynolds, sweep.scratch_mse / gain
-        rows = json.loads(judge(flow_source=flow, sweep_lorenz32=sweep))
-        return (
-            rows[0]["verdict"],
-            next(row["verdict"] for row in rows if "Rλ" in row["criterion"]),
-            rows[-1]["verdict"],
-        )
-
-    assert verdicts(reynolds=35, gain=10) == ("reproduced", "reproduced", "not tested")
-    assert verdicts(reynolds=29, gain=1.5) == ("not reproduced", "not reproduced", "not tested")
+def test_off_the_papers_settings_nothing_is_judged_and_the_text_says_what_was_run(built):
+    files = ["results/claims.json", "results/numbers.json"]
+    snakemake(built, *files, "--cores", "2", *TINY, "--config", "series={lorenz32: {rho: 60}}")
+    claims, numbers = (json.loads((built / file).read_text()) for file in files)
+    assert {claim["verdict"] for claim in claims} == {"not tested"}
+    assert "target rho 60, not 32" in claims[0]["note"]
+    assert numbers["sweep_lorenz32.target"] == "ρ = 60"
+    assert not re.search(r"rho = \d", (built / "paper/paper.typ").read_text())
 
 
 def test_as_a_module_with_other_batches_and_one_core_the_numbers_are_the_same(built, tmp_path):
     config = yaml.safe_load((built / "config/tiny.yaml").read_text())
     config["transfer"]["batch_size"] = config["forecast"]["batch_size"] = 1
     (tmp_path / "Snakefile").write_text(
+        'rule mine:\n    output: touch("mine.txt")\n\n'
         f"module paper:\n    snakefile: {str(built / 'Snakefile')!r}\n    config: {config!r}\n\n"
         "use rule * from paper as paper_*\n"
     )
+    snakemake(tmp_path, "--cores", "1")
+    assert (tmp_path / "mine.txt").exists()
+    assert not (tmp_path / "results").exists()  # The user's first rule stays the default.
     files = ["results/transfer/turbulence/sweep.nc", "results/forecast/cdv/horizons.nc"]
     snakemake(tmp_path, *files, "--cores", "1")
     for file in files:
         xr.testing.assert_equal(xr.load_dataset(tmp_path / file), xr.load_dataset(built / file))
 
 
-def test_a_killed_run_finishes_on_the_next_call(built):
+@pytest.mark.parametrize(("name", "kill"), [("with_its_jobs", os.killpg), ("alone", os.kill)])
+def test_a_killed_run_finishes_on_the_next_call(built, name, kill):
     flow = "system: navier_stokes, grid: 16, viscosity: 0.2, interval: 0.2, duration: 600"
-    long = "series={long: {" + flow + "}}"
-    arguments = ["results/members/long/0.nc", "--cores", "1", *TINY, "--config", long]
+    long = f"series={{{name}: {{{flow}}}}}"
+    arguments = [f"results/members/{name}/0.nc", "--cores", "1", *TINY, "--config", long]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([*SNAKEMAKE, *arguments], cwd=built, process_group=0, **quiet) as run:
-        while run.poll() is None and not list(built.glob("results/checkpoints/long/0-*.npz")):
+        while run.poll() is None and not list(built.glob(f"results/checkpoints/{name}/0-*.npz")):
             time.sleep(0.01)
-        os.killpg(run.pid, signal.SIGKILL)
+        kill(run.pid, signal.SIGKILL)
     assert not (built / arguments[0]).exists()
     assert "resuming from" in snakemake(built, *arguments)
     assert xr.load_dataset(built / arguments[0]).sizes["time"] == 3001

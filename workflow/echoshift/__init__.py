@@ -4,23 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from echoshift.estimators.forecaster import Forecaster
-    from echoshift.estimators.transfer import TransferESN
-    from echoshift.learning.forecasting import ForecastSettings
-    from echoshift.learning.readout import Regression, fit_ridge
-    from echoshift.learning.reservoir import Reservoir
+    from echoshift.esn.readout import Regression, fit_ridge
+    from echoshift.esn.reservoir import Reservoir
+    from echoshift.forecast.estimator import Forecaster
+    from echoshift.forecast.network import ForecastSettings
+    from echoshift.sensor.estimator import TransferESN
 
 __version__ = "0.1.0"
 __all__ = ["ForecastSettings", "Forecaster", "Regression", "Reservoir", "TransferESN", "fit_ridge"]
 
 # Imported on first use, so that the command and the Snakefile start quickly.
 _HOMES = {
-    "Forecaster": "estimators.forecaster",
-    "ForecastSettings": "learning.forecasting",
-    "Regression": "learning.readout",
-    "Reservoir": "learning.reservoir",
-    "TransferESN": "estimators.transfer",
-    "fit_ridge": "learning.readout",
+    "Forecaster": "forecast.estimator",
+    "ForecastSettings": "forecast.network",
+    "Regression": "esn.readout",
+    "Reservoir": "esn.reservoir",
+    "TransferESN": "sensor.estimator",
+    "fit_ridge": "esn.readout",
 }
 
 

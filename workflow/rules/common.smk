@@ -1,68 +1,41 @@
-# The checked config, and the one way in which rules call the library.
+# The checked config, the files of each target, and the rules' input functions.
 
-import json
+import hashlib
 import os
+import re
 
 from filelock import FileLock, Timeout
 from snakemake.exceptions import WorkflowError
-from snakemake.settings.types import DeploymentMethod
+from snakemake.utils import validate
 
-sys.path.insert(0, str(ROOT / "workflow"))
+from echoshift.machine import usable_cores
+from echoshift.planning import resources as cost
+from echoshift.planning.checks import check_across_keys
+from echoshift.planning.code import digest
+from echoshift.planning.config import explain, normalised
+from echoshift.planning.flows import VALIDATION_RUNS, plan_flows
+from echoshift.systems.navier_stokes.parameters import SOLVER_VERSION
 
-from echoshift.cli.machine import usable_cores
-from echoshift.plan import article, code
-from echoshift.plan import resources as costs
-from echoshift.plan.config import CHECKED_SERIES, LIVE_CHECK, make_plan
-from echoshift.plan.displays import comparison_inputs, displays
-from echoshift.plan.files import Files
-from echoshift.plan.forecast import ForecastPlan
-
+SCHEMA = ROOT / "workflow/schemas/config.schema.yaml"
 try:
-    PLAN = make_plan(config, ROOT)
-except ValueError as fault:
-    raise WorkflowError(f"The config is not valid.\n{fault}") from None
+    config = normalised(config, ROOT / "config/config.yaml", SCHEMA)
+    validate(config, str(SCHEMA), set_default=False)
+    check_across_keys(config)
+    FLOWS = plan_flows(config, ROOT / "resources/series")
+except (ValueError, WorkflowError) as fault:
+    raise WorkflowError(f"The config is not valid.\n{explain(fault)}") from None
 
-CONFIG = PLAN.config
-FILES = Files(CONFIG["results"].rstrip("/"))
-TRANSFER = CONFIG["transfer"]
-SOURCES, EXPERIMENTS = TRANSFER["sources"], TRANSFER["experiments"]
-FORECAST = ForecastPlan(CONFIG["forecast"], FILES)
-COMPARISON = CONFIG["comparison"]
-OWN = PLAN.own_data
-TARGETS = displays(CONFIG, FILES)
-FIGURES = {name: each for target in TARGETS.values() for name, each in target.figures.items()}
-TABLES = {name: each for target in TARGETS.values() for name, each in target.tables.items()}
-PRINTED = article.printed(CONFIG, FILES, TARGETS)
-CAPTION = str(ROOT / "workflow/report/caption.rst")
-SCIENCE, PAPER = (str(ROOT / "envs" / name) for name in ("science.yaml", "paper.yaml"))
+SOURCES, EXPERIMENTS = config["transfer"]["sources"], config["transfer"]["experiments"]
+FORECAST, COMPARISON, OWN_DATA = config["forecast"], config["comparison"], config["own_data"]
+NAMED_FLOWS = [name for name in FLOWS if name in config["series"]]
 FOLDER_LOCK = FileLock(".snakemake/echoshift.lock", timeout=0, thread_local=False)
 
-# On one machine, more jobs than cores only cost memory.
+# A job stops when this process is gone (scripts/snakemake_job.py).
+os.environ.update(ECHOSHIFT_CONTROLLER=str(os.getpid()))
+
+# On one machine, more jobs than cores only cost memory. No public setting can lower --cores.
 if workflow.is_main_process and workflow.nodes is None and workflow.resource_settings.cores:
     workflow.register_resource("_cores", min(workflow.cores, usable_cores()))
-
-# Jobs run the library that lies beside this file, whatever is installed. With exec, they get signals.
-IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-os.environ.update(
-    ECHOSHIFT_PYTHON="python" if IN_CONDA else sys.executable,
-    ECHOSHIFT_LIBRARY=str(ROOT / "workflow"),
-)
-
-
-def command(*arguments):
-    start = 'PYTHONPATH="$ECHOSHIFT_LIBRARY" exec "$ECHOSHIFT_PYTHON" -P -m echoshift'
-    return " ".join([start, *arguments, "2> >(trap '' INT TERM USR1; tee -a {log:q} >&2)"])
-
-
-STEP = command("step {params.call:q} --inputs {params.inputs:q} {output:q}")
-DNS = command(
-    "dns {params.flow:q} --threads {threads} --checkpoint {params.checkpoint:q} --out {output:q}"
-)
-FIT = command(
-    "fit {params.options:q} --model {output.model:q} --sweep {output.sweep:q}",
-    "--plot {output.pdf:q} --plot {output.png:q} > {output.summary:q}",
-)
-PREDICT = command("predict {params.options:q} --out {output:q} -- {input:q}")
 
 
 wildcard_constraints:
@@ -74,113 +47,163 @@ wildcard_constraints:
     kind="paper|wide",
 
 
-def call(function, **settings):
-    """Arguments for `echoshift step`. With the code's digest in them, an edit reruns the rule."""
-    digest = code.digest(function.split(":")[0], "cli.step")
-    return [function, "--settings", json.dumps(settings, sort_keys=True), "--code", digest]
-
-
-def asking(estimate=lambda wildcards: costs.needs()):
-    """A rule's resources. Each retry asks for half as much again."""
-
-    def one(key):
-        return lambda wildcards, attempt: estimate(wildcards)[key] * (attempt + 1) // 2
-
-    return {key: one(key) for key in ("mem_mb", "runtime")}
-
-
-def hold_folder():
+def lock_folder():
     try:
         FOLDER_LOCK.acquire()
     except Timeout:
         raise WorkflowError("Another run of the workflow is working in this folder.") from None
 
 
-def category_of(wildcards):
-    return next(
-        key for key, each in TARGETS.items() if wildcards.name in each.figures | each.tables
-    )
+def memory_and_time(estimate=lambda wildcards: cost.needs()):
+    """Each retry asks for half as much again."""
+
+    def resource(key):
+        return lambda wildcards, attempt: estimate(wildcards)[key] * (attempt + 1) // 2
+
+    return {key: resource(key) for key in ("mem_mb", "runtime")}
 
 
-def named_inputs(wildcards, input):
-    return json.dumps(dict(input.items()))
+def any_of(names, but=()):
+    return "|".join(name for name in names if name not in but) or "(?!)"
 
 
-def any_of(names):
-    return "|".join(names) or "(?!)"
+def named(key, path, **values):
+    """`expand`, with a name for each file."""
+    return dict(zip(expand(key, **values), expand(path, **values)))
 
 
-def source_of(wildcards):
-    return FILES.source(EXPERIMENTS[wildcards.name]["source"], "readout")
+def source_series(experiment):
+    return f"<results>/series/{SOURCES[EXPERIMENTS[experiment]['source']]['series']}.nc"
 
 
-def target_of(wildcards):
-    return FILES.series(EXPERIMENTS[wildcards.name]["target"])
+def target_series(experiment):
+    return f"<results>/series/{EXPERIMENTS[experiment]['target']}.nc"
 
 
-def batches_of(wildcards):
-    firsts = range(0, EXPERIMENTS[wildcards.name]["samples"], TRANSFER["batch_size"])
-    return [FILES.transfer(wildcards.name, f"batches/{first}") for first in firsts]
+def source_readout(wildcards):
+    return f"<results>/transfer/sources/{EXPERIMENTS[wildcards.name]['source']}/readout.nc"
 
 
-def only(entry, *keys):
-    return {key: entry[key] for key in keys}
+def transfer_batches(wildcards):
+    firsts = range(0, EXPERIMENTS[wildcards.name]["samples"], config["transfer"]["batch_size"])
+    return [f"<results>/transfer/{wildcards.name}/batches/{first}.nc" for first in firsts]
 
 
-def source_settings(wildcards):
-    return only(SOURCES[wildcards.name], "input", "output", "washout", "length")
+def target_settings(experiment):
+    """An experiment's lengths, with the variables and the washout of its source."""
+    both = SOURCES[EXPERIMENTS[experiment]["source"]] | EXPERIMENTS[experiment]
+    keys = "input", "output", "washout", "window", "samples", "test_length"
+    return {key: both[key] for key in keys}
 
 
-def target_settings(wildcards):
-    experiment = EXPERIMENTS[wildcards.name]
-    shared = only(SOURCES[experiment["source"]], "input", "output", "washout")
-    return shared | only(experiment, "window", "samples", "test_length")
+def forecast_series(wildcards):
+    return f"<results>/series/{FORECAST['experiments'][wildcards.name]['series']}.nc"
 
 
-def simulation_call(wildcards):
-    settings = dict(CONFIG["series"][wildcards.name])
-    return call(f"systems.{settings.pop('system')}:simulate", **settings)
+def forecaster(name, model):
+    """What defines a forecaster, but for its size. The plain ESN uses no POD modes."""
+    experiment = FORECAST["experiments"][name]
+    own = {
+        "model": model,
+        "modes": experiment["modes"] * (model != "esn"),
+        "seed": FORECAST["seed"],
+    }
+    return own | {"series": experiment["series"], "hyperparameters": experiment["models"][model]}
 
 
-def dns_checkpoint(wildcards):
-    name = PLAN.dns[wildcards.name].checkpoint_name(int(wildcards.member))
-    return FILES.checkpoint(wildcards.name, name)
+def first_with(name, model):
+    """The first experiment with this very forecaster, which computes it for all of them."""
+    wanted = forecaster(name, model)
+    return next(each for each in FORECAST["experiments"] if forecaster(each, model) == wanted)
 
 
-def dns_notice(wildcards, input):
-    """Taking `input` keeps this out of the params whose change reruns a job."""
-    own = Path(dns_checkpoint(wildcards))
-    others = [str(file) for file in own.parent.glob(f"{wildcards.member}-*.npz") if file != own]
-    unused = f" From other parameters or code, and left alone: {', '.join(others)}."
-    return f"{PLAN.dns[wildcards.name].cost()}.{unused if others else ''}"
+def horizon_batches(wildcards):
+    firsts = range(0, FORECAST["realizations"], FORECAST["batch_size"])
+    path = "<results>/forecast/{}/batches/{}-{}.nc"
+    return {
+        model: [path.format(first_with(wildcards.name, model), model, first) for first in firsts]
+        for model in FORECAST["experiments"][wildcards.name]["models"]
+    }
 
 
-def dns_member_files(wildcards):
-    files = PLAN.dns[wildcards.name].stored
-    return [
-        str(stored or FILES.member(wildcards.name, member)) for member, stored in enumerate(files)
-    ]
+def searches():
+    widen = FORECAST["search"]["widen"]
+    for name, experiment in FORECAST["experiments"].items():
+        for model in experiment["models"]:
+            if first_with(name, model) == name:
+                yield f"<results>/forecast/{name}/search/{model}-paper.nc"
+            if name in widen["experiments"] and model in widen["models"]:
+                yield f"<results>/forecast/{name}/search/{model}-wide.nc"
 
 
-def displayed(target):
-    """The figures and tables of a target."""
-    figures = [
-        FILES.figure(name, kind) for name in TARGETS[target].figures for kind in ("pdf", "png")
-    ]
-    return figures + [FILES.table(name) for name in TARGETS[target].tables]
+def own_files(name, *keys):
+    return flatten([OWN_DATA[name].get(key, []) for key in keys])
 
 
-def obtainable(name, files):
-    """Given an input that it cannot get, Snakemake would call earlier results up to date."""
-    for file in files:
-        if not (Path(file).is_file() or any(each.is_producer(file) for each in workflow.rules)):
-            raise WorkflowError(f"own_data.{name}: there is no file {file}")
-    return files
+def files_to_predict(name):
+    """By the name of their result. By default, the targets."""
+    files = own_files(name, "predict") or own_files(name, "target")
+    stems = {re.sub(r"[^\w.-]", "_", Path(file).stem): file for file in files}
+    if len(stems) < len(files):
+        raise WorkflowError(f"own_data.{name}: the files to predict for must have different names")
+    return stems
 
 
-def own_data_files():
-    return [
-        FILES.own(name, file)
-        for name, entry in OWN.items()
-        for file in ("model.nc", *(f"predictions/{stem}.csv" for stem in entry.predictions()))
-    ]
+def checksums(files):
+    """Snakemake overlooks a file that is replaced by an older one, unless a param changes too."""
+    for path in filter(Path.is_file, map(Path, flatten([files]))):
+        with path.open("rb") as file:
+            yield hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def pdf_and_png(path, category, caption=None):
+    """A figure's two files. The PNG goes into Snakemake's report."""
+    caption = f"../report/{caption or Path(path).name}.rst"
+    return [f"{path}.pdf", report(f"{path}.png", caption, category)]
+
+
+def displays(figures, tables=()):
+    files = expand("<results>/figures/{name}.{kind}", name=figures, kind=["pdf", "png"])
+    return list(dict.fromkeys(files)) + expand("<results>/tables/{name}.md", name=tables)
+
+
+def transfer_results():
+    of_the_paper = {
+        "lorenz32": ["transfer_fig2", "transfer_fig5"],
+        "lorenz40": ["transfer_fig1", "transfer_fig6", "transfer_fig7"],
+        "turbulence": ["transfer_fig3", "transfer_fig4", "transfer_fig5"]
+        + ["turbulence_spectra", "turbulence_vorticity"],
+    }
+    figures = flatten([of_the_paper.get(name, f"transfer_{name}") for name in EXPERIMENTS])
+    figures += ["transfer_seeds", "transfer_convergence"] if EXPERIMENTS else []
+    live_check = ["<results>/turbulence/live_check.nc"] if "live_check" in FLOWS else []
+    return displays(figures, ["table1"] if NAMED_FLOWS else []) + live_check
+
+
+def forecast_results():
+    ks, names = ["hybrid_fig2", "hybrid_fig3"], FORECAST["experiments"]
+    of_the_paper = {"cdv": "hybrid_fig1", "ks19": ks, "ks29": ks}
+    figures = flatten([of_the_paper.get(name, f"hybrid_{name}") for name in names])
+    figures += [f"hybrid_example_{name}" for name in names]
+    figures += ["hybrid_transfer"] if FORECAST["adaptation"]["targets"] else []
+    return displays(figures, ["horizons"] if names else [])
+
+
+def own_data_results():
+    """With the user's files: were one missing, Snakemake would call old results up to date."""
+    for name in OWN_DATA:
+        yield from own_files(name, "source", "target", "predict")
+        yield from (
+            f"<results>/own_data/{name}/predictions/{s}.csv" for s in files_to_predict(name)
+        )
+
+
+TARGETS = {
+    "transfer": transfer_results(),
+    "forecast": forecast_results(),
+    "compare": displays(["own_comparison", "own_similarity"], ["comparison"]),
+    "own_data": list(own_data_results()),
+    "search": displays(["hybrid_search"], ["search"]),
+    "validation": displays(["dns_validation"], ["dns_validation"])
+    + flatten([config["validation"].get("reference", [])]),
+}

@@ -2,113 +2,124 @@
 
 
 rule horizon_batch:
-    """Train and test one kind of forecaster, for a batch of realizations."""
+    """Train and test one kind of forecaster at every size, for a batch of reservoirs."""
     input:
-        series=lambda w: FORECAST.series(w.name),
+        series=forecast_series,
     output:
-        FILES.forecast("{name}", "batches/{model}-{first}"),
+        "<results>/forecast/{name}/batches/{model}-{first}.nc",
     log:
-        FILES.log("horizon_batch/{name}/{model}-{first}"),
+        "<logs>/horizon_batch/{name}/{model}-{first}.log",
+    benchmark:
+        "<benchmarks>/horizon_batch/{name}/{model}-{first}.tsv"
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(
-            lambda w: costs.forecast_fits(
-                CONFIG, w.name, FORECAST.config["sizes"], FORECAST.config["batch_size"]
-            )
+        **memory_and_time(
+            lambda w: cost.forecast_fits(config, w.name, FORECAST["batch_size"], FORECAST["sizes"])
         ),
     params:
-        call=lambda w: call(
-            "experiments.forecast:horizon_batch", **FORECAST.batch(w.name, w.model, int(w.first))
+        settings=lambda w: forecaster(w.name, w.model),
+        protocol=lookup("forecast/protocol", within=config),
+        sizes=sorted(FORECAST["sizes"]),
+        realizations=lambda w: list(
+            range(int(w.first), FORECAST["realizations"])[: FORECAST["batch_size"]]
         ),
-        inputs=named_inputs,
-    shell:
-        STEP
+        code=digest("papers.lesjak_doan.horizons"),
+    script:
+        "../scripts/horizon_batch.py"
 
 
 rule horizons:
-    """All forecasters of one experiment, and its reduced model alone."""
+    """The horizons of all forecasters of one experiment, and of its reduced model alone."""
     input:
-        unpack(lambda w: FORECAST.batch_files(w.name)),
-        series=lambda w: FORECAST.series(w.name),
+        unpack(horizon_batches),
+        series=forecast_series,
     output:
-        FILES.forecast("{name}", "horizons"),
+        "<results>/forecast/{name}/horizons.nc",
     log:
-        FILES.log("horizons/{name}"),
+        "<logs>/horizons/{name}.log",
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(),
+        **memory_and_time(),
     params:
-        call=lambda w: call("experiments.forecast:gather", **FORECAST.shared(w.name)),
-        inputs=named_inputs,
-    shell:
-        STEP
+        protocol=lookup("forecast/protocol", within=config),
+        modes=lookup("forecast/experiments/{name}/modes", within=config),
+        code=digest("papers.lesjak_doan.horizons"),
+    script:
+        "../scripts/horizons.py"
 
 
 rule example_forecast:
     """One forecast by each model."""
     input:
-        series=lambda w: FORECAST.series(w.name),
+        series=forecast_series,
     output:
-        FILES.forecast("{name}", "example"),
+        "<results>/forecast/{name}/example.nc",
     log:
-        FILES.log("example_forecast/{name}"),
+        "<logs>/example_forecast/{name}.log",
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(lambda w: costs.forecast_fits(CONFIG, w.name, [FORECAST.config["tuning_size"]], 3)),
+        **memory_and_time(lambda w: cost.forecast_fits(config, w.name, 3)),
     params:
-        call=lambda w: call("experiments.forecast:example", **FORECAST.example(w.name)),
-        inputs=named_inputs,
-    shell:
-        STEP
+        settings=lookup("forecast/experiments/{name}", within=config),
+        protocol=lookup("forecast/protocol", within=config),
+        size=lookup("forecast/tuning_size", within=config),
+        seed=lookup("forecast/seed", within=config),
+        code=digest("papers.lesjak_doan.horizons"),
+    script:
+        "../scripts/example_forecast.py"
 
 
 rule adapt_forecaster:
     """Scratch, reuse and transfer on a neighbouring system."""
     input:
-        source=lambda w: FORECAST.series(w.name),
-        target=lambda w: FILES.series(CONFIG["forecast"]["adaptation"]["targets"][w.name]),
+        series=forecast_series,
+        target=lambda w: f"<results>/series/{FORECAST['adaptation']['targets'][w.name]}.nc",
     output:
-        FILES.forecast("{name}", "adaptation/{model}"),
+        "<results>/forecast/{name}/adaptation/{model}.nc",
     log:
-        FILES.log("adapt_forecaster/{name}/{model}"),
+        "<logs>/adapt_forecaster/{name}/{model}.log",
+    benchmark:
+        "<benchmarks>/adapt_forecaster/{name}/{model}.tsv"
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(
-            lambda w: costs.forecast_fits(
-                CONFIG, w.name, [FORECAST.config["tuning_size"]], FORECAST.adaptation_fits
-            )
-        ),
+        **memory_and_time(lambda w: cost.forecaster_adaptations(config, w.name)),
     params:
-        call=lambda w: call(
-            "experiments.forecast_adaptation:adapt", **FORECAST.adaptation(w.name, w.model)
-        ),
-        inputs=named_inputs,
-    shell:
-        STEP
+        settings=lambda w: forecaster(w.name, w.model),
+        protocol=lookup("forecast/protocol", within=config),
+        size=lookup("forecast/tuning_size", within=config),
+        lengths=sorted(FORECAST["adaptation"]["lengths"]),
+        realizations=lookup("forecast/adaptation/realizations", within=config),
+        code=digest("papers.extensions.forecast_transfer"),
+    script:
+        "../scripts/adapt_forecaster.py"
 
 
 rule search_hyperparameters:
-    """Section 2.1, or the wider search. Its journal, which is no declared output, lets it resume."""
+    """Lesjak & Doan's search (section 2.1), or our wider one. It resumes from a journal."""
     input:
-        series=lambda w: FORECAST.series(w.name),
+        series=forecast_series,
     output:
-        FILES.forecast("{name}", "search/{model}-{kind}"),
+        "<results>/forecast/{name}/search/{model}-{kind}.nc",
     log:
-        FILES.log("search/{name}/{model}-{kind}"),
+        "<logs>/search/{name}/{model}-{kind}.log",
+    benchmark:
+        "<benchmarks>/search/{name}/{model}-{kind}.tsv"
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(
-            lambda w: costs.forecast_fits(CONFIG, w.name, [FORECAST.config["tuning_size"]], 200)
-        ),
+        **memory_and_time(lambda w: cost.forecast_fits(config, w.name, 200)),
     params:
-        call=lambda w: call(
-            "experiments.forecast_search:search", **FORECAST.search(w.name, w.model, w.kind)
-        ),
-        inputs=named_inputs,
-    shell:
-        STEP
+        settings=lambda w: forecaster(w.name, w.model),
+        protocol=lookup("forecast/protocol", within=config),
+        size=lookup("forecast/tuning_size", within=config),
+        kind="{kind}",
+        steps=lookup("forecast/search/steps", within=config),
+        realizations=lookup("forecast/realizations", within=config),
+        results=subpath(output[0], ancestor=4),
+        code=digest("papers.lesjak_doan.search"),
+    script:
+        "../scripts/search_hyperparameters.py"

@@ -2,59 +2,81 @@
 
 
 rule claims:
+    """Judge each claim whose experiment was run at the paper's settings."""
     input:
-        **article.judged_results(CONFIG, FILES),
+        **named("sweep_{name}", "<results>/transfer/{name}/sweep.nc", name=EXPERIMENTS),
+        **{
+            f"single_{name}": f"<results>/transfer/{name}/single_sample.nc"
+            for name in ("lorenz32", "turbulence")
+            if name in EXPERIMENTS
+        },
+        **named("convergence_{n}", "<results>/transfer/sources/{n}/convergence.nc", n=SOURCES),
+        **named("flow_{name}", "<results>/turbulence/{name}/statistics.nc", name=NAMED_FLOWS),
+        **named("horizons_{n}", "<results>/forecast/{n}/horizons.nc", n=FORECAST["experiments"]),
     output:
-        report(f"{FILES.root}/claims.json", caption=CAPTION, category="paper"),
+        report("<results>/claims.json", "../report/claims.rst", "paper"),
     log:
-        FILES.log("claims"),
+        "<logs>/claims.log",
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(),
+        **memory_and_time(),
     params:
-        call=call("experiments.claims:judge"),
-        inputs=named_inputs,
-        caption="Each claim of the two papers, with our value and the verdict.",
-    shell:
-        STEP
+        config={key: config[key] for key in ("series", "transfer", "forecast")},
+        code=digest("papers.claims"),
+    script:
+        "../scripts/claims.py"
 
 
 rule quoted_numbers:
+    """Everything that the article's text quotes."""
     input:
-        **article.quoted_results(CONFIG, FILES),
+        **named("sweep_{name}", "<results>/transfer/{name}/sweep.nc", name=EXPERIMENTS),
+        **named("flow_{name}", "<results>/turbulence/{name}/statistics.nc", name=NAMED_FLOWS),
+        **named("horizons_{n}", "<results>/forecast/{n}/horizons.nc", n=FORECAST["experiments"]),
+        **named(
+            "adaptation_{name}_{model}",
+            "<results>/forecast/{name}/adaptation/{model}.nc",
+            name=FORECAST["adaptation"]["targets"],
+            model=FORECAST["adaptation"]["models"],
+        ),
+        comparison="<results>/comparison/summary.nc",
+        similarity="<results>/comparison/similarity.nc",
     output:
-        f"{FILES.root}/numbers.json",
+        "<results>/numbers.json",
     log:
-        FILES.log("quoted_numbers"),
+        "<logs>/quoted_numbers.log",
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(),
+        **memory_and_time(),
     params:
-        call=call("experiments.quoted:numbers"),
-        inputs=named_inputs,
-    shell:
-        STEP
+        code=digest("papers.quoted"),
+    script:
+        "../scripts/quoted_numbers.py"
 
 
 rule typeset:
+    """The article."""
     input:
-        manuscript=[
-            ROOT / "paper" / name for name in ("paper.typ", "results.typ", "references.bib")
+        manuscript=[ROOT / "paper" / n for n in ("paper.typ", "results.typ", "references.bib")],
+        quoted=["<results>/claims.json", "<results>/numbers.json"],
+        displays=[
+            file
+            for target in ("transfer", "forecast", "compare", *config["paper"]["also"])
+            for file in TARGETS[target]
+            if file.endswith((".pdf", ".md"))
         ],
-        results=[*rules.claims.output, *rules.quoted_numbers.output, *PRINTED],
+        captions=sorted(ROOT.glob("workflow/report/*.rst")),
     output:
-        report(f"{FILES.root}/paper.pdf", caption=CAPTION, category="paper"),
+        report("<results>/paper.pdf", "../report/paper.rst", "paper"),
     log:
-        FILES.log("typeset"),
+        "<logs>/typeset.log",
     conda:
-        PAPER
+        "../../envs/paper.yaml"
     resources:
-        **asking(),
+        **memory_and_time(),
     params:
-        call=call("figures.article:typeset", captions=article.by_file_name(PRINTED)),
-        inputs=named_inputs,
-        caption="The replication article.",
-    shell:
-        STEP
+        code=digest("papers.article"),
+    script:
+        "../scripts/typeset.py"

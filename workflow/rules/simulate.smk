@@ -2,103 +2,112 @@
 
 
 rule simulate:
+    """Integrate the equations in echoshift/systems/SYSTEM.py."""
     output:
-        FILES.series("{name}"),
+        "<results>/series/{name}.nc",
     log:
-        FILES.log("simulate/{name}"),
+        "<logs>/simulate/{name}.log",
+    benchmark:
+        "<benchmarks>/simulate/{name}.tsv"
     wildcard_constraints:
-        name=any_of(name for name in CONFIG["series"] if name not in PLAN.dns),
+        name=any_of(config["series"], but=FLOWS),
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(lambda w: costs.simulation(CONFIG["series"][w.name])),
+        **memory_and_time(lambda w: cost.simulation(config["series"][w.name])),
     params:
-        call=simulation_call,
-        inputs=named_inputs,
-    shell:
-        STEP
+        settings=lookup("series/{name}", within=config),
+        code=lambda w: digest(f"systems.{config['series'][w.name]['system']}"),
+    script:
+        "../scripts/simulate.py"
 
 
-# The checkpoint is no declared output, since Snakemake would delete it when the job stops.
 rule dns_member:
+    """One DNS run. Its checkpoint is no output, as Snakemake would delete that on a restart."""
     output:
-        FILES.member("{name}", "{member}"),
+        "<results>/members/{name}/{member}.nc",
     log:
-        FILES.log("dns_member/{name}/{member}"),
+        "<logs>/dns_member/{name}/{member}.log",
+    benchmark:
+        "<benchmarks>/dns_member/{name}/{member}.tsv"
     conda:
-        SCIENCE
-    threads: lambda w: PLAN.dns[w.name].threads
+        "../../envs/science.yaml"
+    threads: lambda w: FLOWS[w.name].threads
     resources:
-        **asking(lambda w: costs.dns_member(PLAN.dns[w.name])),
-        gpu=lambda w: 1 if PLAN.dns[w.name].device == "gpu" else None,
+        **memory_and_time(lambda w: cost.dns_member(FLOWS[w.name])),
+        gpu=lambda w: 1 if FLOWS[w.name].device == "gpu" else None,
     params:
-        flow=lambda w: PLAN.dns[w.name].arguments(int(w.member)),
-        code=code.digest("cli.dns"),
-        checkpoint=dns_checkpoint,
-        notice=dns_notice,
+        flow=lambda w: vars(FLOWS[w.name].members[int(w.member)]),
+        duration=lambda w: FLOWS[w.name].duration,
+        device=lambda w: FLOWS[w.name].device,
+        solver=SOLVER_VERSION,
+        results=subpath(output[0], ancestor=3),
+        cost=lambda w, output: FLOWS[w.name].cost(),
     message:
-        "Simulating member {wildcards.member} of {wildcards.name}: {params.notice}"
-    shell:
-        DNS
+        "Simulating member {wildcards.member} of {wildcards.name}: {params.cost}."
+    script:
+        "../scripts/dns_member.py"
 
 
 rule dns_series:
+    """Stack the members of a flow, taking from resources/series those that are stored there."""
     input:
-        members=dns_member_files,
+        members=lambda w: [
+            str(stored or f"<results>/members/{w.name}/{member}.nc")
+            for member, stored in enumerate(FLOWS[w.name].stored)
+        ],
     output:
-        FILES.series("{name}"),
+        "<results>/series/{name}.nc",
     log:
-        FILES.log("dns_series/{name}"),
+        "<logs>/dns_series/{name}.log",
     wildcard_constraints:
-        name=any_of(PLAN.dns),
+        name=any_of(FLOWS),
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(),
+        **memory_and_time(),
     params:
-        call=lambda w: call(
-            "experiments.members:gather", stored=[bool(file) for file in PLAN.dns[w.name].stored]
-        ),
-        inputs=named_inputs,
-        origin=lambda w: PLAN.dns[w.name].origin(),
+        stored=lambda w: [bool(file) for file in FLOWS[w.name].stored],
+        origin=lambda w: FLOWS[w.name].origin(),
+        code=digest("systems.navier_stokes.members"),
     message:
         "Gathering {wildcards.name} from {params.origin}."
-    shell:
-        STEP
+    script:
+        "../scripts/dns_series.py"
 
 
 rule flow_statistics:
+    """A flow's means with their errors, and the checks of each member."""
     input:
-        series=FILES.series("{name}"),
+        series="<results>/series/{name}.nc",
     output:
-        FILES.turbulence("{name}/statistics"),
+        "<results>/turbulence/{name}/statistics.nc",
     log:
-        FILES.log("flow_statistics/{name}"),
+        "<logs>/flow_statistics/{name}.log",
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(),
+        **memory_and_time(),
     params:
-        call=call("experiments.flow_statistics:summarise"),
-        inputs=named_inputs,
-    shell:
-        STEP
+        code=digest("papers.inubushi_goto.flow_statistics"),
+    script:
+        "../scripts/flow_statistics.py"
 
 
 rule check_stored_series:
+    """Fail unless a live run agrees with the stored source flow."""
     input:
-        series=FILES.series(LIVE_CHECK),
-        reference=FILES.series(CHECKED_SERIES),
+        series="<results>/series/live_check.nc",
+        reference="<results>/series/turbulence_source.nc",
     output:
-        FILES.turbulence(LIVE_CHECK),
+        "<results>/turbulence/live_check.nc",
     log:
-        FILES.log("check_stored_series"),
+        "<logs>/check_stored_series.log",
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(),
+        **memory_and_time(),
     params:
-        call=call("experiments.flow_statistics:check_live"),
-        inputs=named_inputs,
-    shell:
-        STEP
+        code=digest("papers.inubushi_goto.flow_statistics"),
+    script:
+        "../scripts/check_stored_series.py"

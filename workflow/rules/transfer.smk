@@ -1,176 +1,170 @@
-# Inubushi & Goto: source training, per-sample transfer and the μ-sweep.
+# Inubushi & Goto: source training, transfer for each window, and the sweep over μ.
 
 
 rule reservoirs:
     """Draw the reservoirs that every experiment shares."""
     output:
-        f"{FILES.root}/transfer/reservoirs.nc",
+        "<results>/transfer/reservoirs.nc",
     log:
-        FILES.log("reservoirs"),
+        "<logs>/reservoirs.log",
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(),
+        **memory_and_time(),
     params:
-        call=call("experiments.reservoirs:draw", **TRANSFER["reservoir"]),
-        inputs=named_inputs,
-    shell:
-        STEP
+        settings=lookup("transfer/reservoir", within=config),
+        code=digest("papers.inubushi_goto.reservoirs"),
+    script:
+        "../scripts/reservoirs.py"
 
 
 rule train_source:
-    """Eq. 1."""
+    """Fit the source readout (Inubushi & Goto, Eq. 1)."""
     input:
-        series=lambda w: FILES.series(SOURCES[w.name]["series"]),
-        reservoirs=rules.reservoirs.output[0],
+        series=lambda w: f"<results>/series/{SOURCES[w.name]['series']}.nc",
+        reservoirs="<results>/transfer/reservoirs.nc",
     output:
-        FILES.source("{name}", "readout"),
+        "<results>/transfer/sources/{name}/readout.nc",
     log:
-        FILES.log("train_source/{name}"),
+        "<logs>/train_source/{name}.log",
+    benchmark:
+        "<benchmarks>/train_source/{name}.tsv"
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(lambda w: costs.reservoir_pass(CONFIG, SOURCES[w.name]["series"])),
+        **memory_and_time(lambda w: cost.reservoir_pass(config, SOURCES[w.name]["series"])),
     params:
-        call=lambda w: call("experiments.transfer:train_source", **source_settings(w)),
-        inputs=named_inputs,
-    shell:
-        STEP
+        settings=lookup("transfer/sources/{name}", within=config),
+        code=digest("papers.inubushi_goto.transfer"),
+    script:
+        "../scripts/train_source.py"
 
 
 rule reduce_test:
     """One pass over the test data, which then scores any readout."""
     input:
-        series=target_of,
-        reservoirs=rules.reservoirs.output[0],
+        series=lambda w: target_series(w.name),
+        reservoirs="<results>/transfer/reservoirs.nc",
     output:
-        FILES.transfer("{name}", "test"),
+        "<results>/transfer/{name}/test.nc",
     log:
-        FILES.log("reduce_test/{name}"),
+        "<logs>/reduce_test/{name}.log",
+    benchmark:
+        "<benchmarks>/reduce_test/{name}.tsv"
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(lambda w: costs.reservoir_pass(CONFIG, EXPERIMENTS[w.name]["target"])),
+        **memory_and_time(lambda w: cost.reservoir_pass(config, EXPERIMENTS[w.name]["target"])),
     params:
-        call=lambda w: call("experiments.transfer:reduce_test", **target_settings(w)),
-        inputs=named_inputs,
-    shell:
-        STEP
+        settings=lambda w: target_settings(w.name),
+        code=digest("papers.inubushi_goto.transfer"),
+    script:
+        "../scripts/reduce_test.py"
 
 
 rule transfer_batch:
-    """Eq. 3, for a batch of training windows."""
+    """Transfer at every μ (Inubushi & Goto, Eq. 3), for a batch of training windows."""
     input:
-        series=target_of,
-        reservoirs=rules.reservoirs.output[0],
-        source=source_of,
-        test=FILES.transfer("{name}", "test"),
+        series=lambda w: target_series(w.name),
+        reservoirs="<results>/transfer/reservoirs.nc",
+        source=source_readout,
+        test="<results>/transfer/{name}/test.nc",
     output:
-        FILES.transfer("{name}", "batches/{first}"),
+        "<results>/transfer/{name}/batches/{first}.nc",
     log:
-        FILES.log("transfer_batch/{name}/{first}"),
+        "<logs>/transfer_batch/{name}/{first}.log",
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(lambda w: costs.reservoir_pass(CONFIG, EXPERIMENTS[w.name]["target"])),
+        **memory_and_time(lambda w: cost.reservoir_pass(config, EXPERIMENTS[w.name]["target"])),
     params:
-        call=lambda w: call(
-            "experiments.transfer:transfer_batch",
-            first=int(w.first),
-            count=TRANSFER["batch_size"],
-            mu=TRANSFER["mu"],
-        ),
-        inputs=named_inputs,
-    shell:
-        STEP
+        first=lambda w: int(w.first),
+        batch_size=lookup("transfer/batch_size", within=config),
+        mu=lookup("transfer/mu", within=config),
+        code=digest("papers.inubushi_goto.transfer"),
+    script:
+        "../scripts/transfer_batch.py"
 
 
 rule sweep:
-    """Median and quartiles against μ."""
+    """The median test error and its quartiles, against μ."""
     input:
-        batches=batches_of,
-        source=source_of,
-        test=FILES.transfer("{name}", "test"),
+        batches=transfer_batches,
+        source=source_readout,
+        test="<results>/transfer/{name}/test.nc",
     output:
-        FILES.transfer("{name}", "sweep"),
+        "<results>/transfer/{name}/sweep.nc",
     log:
-        FILES.log("sweep/{name}"),
+        "<logs>/sweep/{name}.log",
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(),
+        **memory_and_time(),
     params:
-        call=call("experiments.sweep:aggregate"),
-        inputs=named_inputs,
-    shell:
-        STEP
+        code=digest("papers.inubushi_goto.sweep"),
+    script:
+        "../scripts/sweep.py"
 
 
 rule infer_excerpt:
-    """Inferred time series, two windows long."""
+    """What each window's readout infers on the start of the test data."""
     input:
-        series=target_of,
-        reservoirs=rules.reservoirs.output[0],
-        test=FILES.transfer("{name}", "test"),
-        sweep=FILES.transfer("{name}", "sweep"),
-        batches=batches_of,
+        series=lambda w: target_series(w.name),
+        reservoirs="<results>/transfer/reservoirs.nc",
+        test="<results>/transfer/{name}/test.nc",
+        sweep="<results>/transfer/{name}/sweep.nc",
+        batches=transfer_batches,
     output:
-        FILES.transfer("{name}", "excerpt"),
+        "<results>/transfer/{name}/excerpt.nc",
     log:
-        FILES.log("infer_excerpt/{name}"),
+        "<logs>/infer_excerpt/{name}.log",
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(),
+        **memory_and_time(),
     params:
-        call=lambda w: call(
-            "experiments.transfer:infer_excerpt", length=2 * EXPERIMENTS[w.name]["window"]
-        ),
-        inputs=named_inputs,
-    shell:
-        STEP
+        code=digest("papers.inubushi_goto.transfer"),
+    script:
+        "../scripts/infer_excerpt.py"
 
 
 rule cut_in_three:
-    """Section V."""
+    """Estimate the best μ from one sample (Inubushi & Goto, section V)."""
     input:
-        series=target_of,
-        reservoirs=rules.reservoirs.output[0],
-        source=source_of,
+        series=lambda w: target_series(w.name),
+        reservoirs="<results>/transfer/reservoirs.nc",
+        source=source_readout,
     output:
-        FILES.transfer("{name}", "single_sample"),
+        "<results>/transfer/{name}/single_sample.nc",
     log:
-        FILES.log("cut_in_three/{name}"),
+        "<logs>/cut_in_three/{name}.log",
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(),
+        **memory_and_time(),
     params:
-        call=lambda w: call(
-            "experiments.transfer:cut_in_three",
-            window=EXPERIMENTS[w.name]["window"],
-            mu=TRANSFER["mu"],
-        ),
-        inputs=named_inputs,
-    shell:
-        STEP
+        window=lookup("transfer/experiments/{name}/window", within=config),
+        mu=lookup("transfer/mu", within=config),
+        code=digest("papers.inubushi_goto.transfer"),
+    script:
+        "../scripts/cut_in_three.py"
 
 
 rule convergence:
-    """Appendix A."""
+    """The sampling error of the training averages (Inubushi & Goto, Appendix A)."""
     input:
-        series=lambda w: FILES.series(SOURCES[w.name]["series"]),
-        reservoirs=rules.reservoirs.output[0],
+        series=lambda w: f"<results>/series/{SOURCES[w.name]['series']}.nc",
+        reservoirs="<results>/transfer/reservoirs.nc",
     output:
-        FILES.source("{name}", "convergence"),
+        "<results>/transfer/sources/{name}/convergence.nc",
     log:
-        FILES.log("convergence/{name}"),
+        "<logs>/convergence/{name}.log",
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(lambda w: costs.reservoir_pass(CONFIG, SOURCES[w.name]["series"])),
+        **memory_and_time(lambda w: cost.reservoir_pass(config, SOURCES[w.name]["series"])),
     params:
-        call=lambda w: call("experiments.convergence:correlations", **source_settings(w)),
-        inputs=named_inputs,
-    shell:
-        STEP
+        settings=lookup("transfer/sources/{name}", within=config),
+        code=digest("papers.inubushi_goto.convergence"),
+    script:
+        "../scripts/convergence.py"

@@ -1,39 +1,44 @@
-# Checks of the DNS. The forced runs among them come from the simulation rules.
+# Checks of the DNS. The forced runs among them come from simulate.smk.
 
 
 rule taylor_green:
-    """The decaying vortex."""
+    """The decaying Taylor-Green vortex."""
     output:
-        FILES.turbulence("taylor_green"),
+        "<results>/turbulence/taylor_green.nc",
     log:
-        FILES.log("taylor_green"),
+        "<logs>/taylor_green.log",
+    benchmark:
+        "<benchmarks>/taylor_green.tsv"
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(lambda w: costs.decay(CONFIG["validation"]["taylor_green"])),
+        **memory_and_time(lambda w: cost.decay(config["validation"]["taylor_green"])),
     params:
-        call=call(
-            "experiments.validation:taylor_green_decay", **CONFIG["validation"]["taylor_green"]
-        ),
-        inputs=named_inputs,
-    shell:
-        STEP
+        settings=lookup("validation/taylor_green", within=config),
+        code=digest("papers.dns_validation.taylor_green"),
+    script:
+        "../scripts/taylor_green.py"
 
 
-rule taylor_green_reference:
-    """The user's copy of a published decay."""
+rule dns_validation:
+    """That decay against the user's copy of a published one, and the schemes against each other."""
     input:
-        table=CONFIG["validation"].get("reference", []),
+        decay="<results>/turbulence/taylor_green.nc",
+        runs=expand("<results>/series/{name}.nc", name=VALIDATION_RUNS),
+        reference=config["validation"].get("reference", []),
     output:
-        FILES.turbulence("taylor_green_reference"),
+        figure=pdf_and_png("<results>/figures/dns_validation", "validation"),
+        table=report(
+            "<results>/tables/dns_validation.md", "../report/dns_validation.rst", "validation"
+        ),
     log:
-        FILES.log("taylor_green_reference"),
+        "<logs>/dns_validation.log",
     conda:
-        SCIENCE
+        "../../envs/science.yaml"
     resources:
-        **asking(),
+        **memory_and_time(),
     params:
-        call=call("io.decay_table:read_decay"),
-        inputs=named_inputs,
-    shell:
-        STEP
+        checksums=lambda w: checksums(config["validation"].get("reference", [])),
+        code=digest("papers.dns_validation.figures", "papers.dns_validation.decay_table"),
+    script:
+        "../scripts/dns_validation.py"

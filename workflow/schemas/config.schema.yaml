@@ -6,6 +6,7 @@ required: [results, recompute, series, transfer, turbulence, validation, forecas
 properties:
   results: {type: string, minLength: 1}
   recompute: {type: boolean}
+  pathvars: {type: object} # Snakemake's own.
   series:
     $ref: "#/$defs/named"
     additionalProperties: {$ref: "#/$defs/series"}

@@ -13,8 +13,21 @@ groups:
   transfer_batch: sweep
   sweep: sweep
   infer_excerpt: sweep
-  figure: display
-  table: display
+  transfer_fig1: display
+  transfer_fig2_and_4: display
+  transfer_fig3: display
+  transfer_fig5: display
+  transfer_fig6_and_7: display
+  transfer_seeds: display
+  transfer_convergence: display
+  table1: display
+  hybrid_fig1: display
+  hybrid_fig2_and_3: display
+  hybrid_example: display
+  horizons_table: display
+  hybrid_transfer: display
+  own_comparison: display
+  own_similarity: display
   flow_statistics: summary
   cut_in_three: summary
   convergence: summary

@@ -1,1 +1,1 @@
-"""Thin commands, which the workflow's rules call too."""
+"""The `echoshift` command: argument parsing only."""

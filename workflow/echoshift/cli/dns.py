@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from echoshift.cli.options import EXISTING_FILE, NEW_FILE, require_distinct
-from echoshift.systems.navier_stokes.parameters import Parameters
+from echoshift.systems.navier_stokes.parameters import CHECKPOINT_SECONDS, Parameters
 from echoshift.systems.navier_stokes.schemes import SCHEMES
 from echoshift.systems.sampling import count_intervals, require_positive
 
@@ -51,7 +51,7 @@ log = logging.getLogger(__name__)
 @click.option("--device", type=click.Choice(["cpu", "gpu"]), default="cpu")
 @click.option("--threads", type=click.IntRange(min=1), help="[default: all cores]")
 @click.option("--checkpoint", type=NEW_FILE, help="[default: OUT.checkpoint.npz]")
-@click.option("--checkpoint-every", default=120.0, metavar="SECONDS")
+@click.option("--checkpoint-every", default=CHECKPOINT_SECONDS, metavar="SECONDS")
 def dns(
     duration: float,
     out: Path,
@@ -84,21 +84,13 @@ def dns(
             raise ValueError(f"{unresolved}; or pass --allow-unresolved") from None
         log.warning("%s", unresolved)
 
-    from echoshift.cli.long_run import run_with_checkpoints
-    from echoshift.cli.machine import require_memory, usable_cores
-    from echoshift.io import netcdf
-    from echoshift.io.velocity_field import read_field
+    from echoshift.files import netcdf
+    from echoshift.machine import usable_cores
+    from echoshift.systems.navier_stokes.resumable import simulate
+    from echoshift.systems.navier_stokes.velocity_field import read_field
 
-    require_memory(parameters.expected_bytes(), f"a {parameters.grid}³ grid")
-    series = run_with_checkpoints(
-        parameters,
-        duration,
-        checkpoint,
-        checkpoint_every,
-        initial=read_field(initial) if initial else None,
-        device=device,
-        threads=min(threads or usable_cores(), usable_cores()),
-    )
+    field, threads = read_field(initial) if initial else None, threads or usable_cores()
+    series = simulate(parameters, duration, checkpoint, field, device, threads, checkpoint_every)
     netcdf.write(series, out)
     means = (float(series[name].mean()) for name in ("reynolds", "turnover_time", "kmax_eta"))
     log.info("wrote %s: mean Rλ = %.1f, T = %.3f, k_max η = %.2f", out, *means)

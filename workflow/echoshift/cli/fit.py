@@ -38,41 +38,20 @@ def fit(
     inputs: tuple[str, ...],
     outputs: tuple[str, ...],
     model: Path,
-    mu: float | None,
-    time: str | None,
     plots: tuple[Path, ...],
-    sweep: Path | None,
-    **settings: int | None,
+    **options: Any,
 ) -> None:
     """Learn to infer outputs from inputs on a source, and adapt that to a target.
 
     Files are NetCDF or delimited text. --source, --target, --input and --output may repeat.
     """
     plots = plots or (model.with_suffix(".pdf"),)
-    require_distinct([model, *plots, sweep], [*sources, *targets])
+    require_distinct([model, *plots, options["sweep"]], [*sources, *targets])
     for plot in plots:
         if plot.suffix.lower() not in (".pdf", ".png", ".svg"):
             raise ValueError(f"the plot {plot} must end in .pdf, .png or .svg")
 
-    from threadpoolctl import threadpool_limits
+    from echoshift.sensor.from_files import fit_files
 
-    from echoshift.estimators.from_files import fit_files
-    from echoshift.experiments.fit_report import summary, sweep_dataset
-    from echoshift.figures.fit_report import one_page
-    from echoshift.io import netcdf
-    from echoshift.io.atomic import replacing
-
-    given = {name: value for name, value in settings.items() if value is not None}
-    with threadpool_limits(1):  # Matrices this small only lose by threads.
-        estimator = fit_files(sources, targets, list(inputs), list(outputs), time, mu, given)
-    figure = one_page(estimator.validation_, estimator.similarity_)
-    for plot in plots:
-        with replacing(plot) as partial:
-            figure.savefig(partial)
-    if sweep:
-        netcdf.write(sweep_dataset(estimator.validation_), sweep)
-    estimator.save(model)
-    click.echo(
-        summary(estimator.validation_, estimator.similarity_, estimator.ensemble_.source.washout)
-    )
+    click.echo(fit_files(sources, targets, inputs, outputs, model, plots, **options))
     click.echo(f"Wrote {model} and {', '.join(map(str, plots))}.")

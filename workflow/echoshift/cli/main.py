@@ -1,6 +1,5 @@
 """The `echoshift` command. Commands import their libraries only when they run."""
 
-import logging
 from typing import Any
 
 import click
@@ -10,29 +9,27 @@ from echoshift.cli.dns import dns
 from echoshift.cli.fit import fit
 from echoshift.cli.predict import predict
 from echoshift.cli.reproduce import reproduce
-from echoshift.cli.step import step
 from echoshift.cli.store import store
-from echoshift.systems.sampling import DivergedError
+from echoshift.messages import USER_ERRORS, one_line, show_log
 
 
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
-        except (ValueError, OSError, MemoryError, DivergedError) as error:
+        except USER_ERRORS as error:
             if context.params["traceback"]:
                 raise
-            raise click.ClickException(" ".join(str(error).split()) or repr(error)) from error
+            raise click.ClickException(one_line(error)) from error
 
 
 @click.group(
     cls=_Commands,
-    commands=[dns, fit, predict, reproduce, step, store],
+    commands=[dns, fit, predict, reproduce, store],
     context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
 )
 @click.version_option(echoshift.__version__)
 @click.option("--traceback", is_flag=True, help="Show where in the code an error arose.")
 def main(traceback: bool) -> None:
     """Reservoir computing on chaotic systems, from the equations up."""
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("echoshift").setLevel(logging.INFO)
+    show_log()

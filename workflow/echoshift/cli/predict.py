@@ -19,13 +19,7 @@ def predict(model: Path, file: Path, out: Path, time: str | None) -> None:
     """
     require_distinct([out], [model, file])
 
-    from threadpoolctl import threadpool_limits
+    from echoshift.sensor.from_files import predict_file
 
-    from echoshift.estimators.from_files import predict_file
-    from echoshift.estimators.transfer import TransferESN
-    from echoshift.io.predictions import write_predictions
-
-    estimator = TransferESN.load(model)
-    with threadpool_limits(1):
-        write_predictions(out, estimator.columns_.outputs, predict_file(estimator, file, time))
+    predict_file(model, file, out, time)
     click.echo(f"Wrote {out}.")

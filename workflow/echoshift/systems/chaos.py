@@ -12,7 +12,8 @@ from echoshift.systems.quadratic import Array, QuadraticSystem
 from echoshift.systems.sampling import DivergedError, count_intervals
 
 log = logging.getLogger(__name__)
-PAIRS, RENORMALISATIONS, GAP = 32, 250, 1e-8
+PAIRS = 32  # They give λ to about 2%.
+RENORMALISATIONS, GAP = 250, 1e-8  # The gap stays linear, and well above round-off.
 LEAST_GROWTH = 10.0  # e-foldings. Along a periodic orbit a gap grows by only a few, however long.
 
 

@@ -2,7 +2,7 @@
 
 from math import isclose, isfinite
 
-MOST_SAMPLES = 10**8
+MOST_SAMPLES = 10**8  # 0.8 GB for each variable.
 
 
 class DivergedError(ArithmeticError):

@@ -6,9 +6,15 @@ from math import ceil, log2, sqrt
 from echoshift.systems.navier_stokes.schemes import SCHEMES
 from echoshift.systems.sampling import require_not_negative, require_positive
 
-COURANT = 3.6  # docs/dns.md has the study behind this.
+COURANT = 3.6  # docs/validation.md has the study behind this.
 COARSE_COST = 1 / 16  # Half the grid has an eighth of the points and twice the step.
-GRIDS = range(8, 2049, 2)
+GRIDS = range(8, 2049, 2)  # 2048³ needs 600 GB.
+CHECKPOINT_SECONDS = 120.0  # Little to lose, and saving 256³ takes under 1% of it.
+SOLVER_VERSION = 1
+"""Raise this with any edit that changes a run's numbers by more than round-off.
+
+Checkpoints of another version are not resumed, and the workflow simulates its members again.
+"""
 
 
 def largest_wavenumber(grid: int) -> float:

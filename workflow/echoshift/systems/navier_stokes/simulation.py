@@ -22,9 +22,9 @@ from echoshift.systems.sampling import DivergedError
 
 log = logging.getLogger(__name__)
 
-LEG_STEPS = 64
+LEG_STEPS = 64  # The most work that a stop or an instability loses.
 RETREAT = 0.8  # Shortens the adaptive step after an unstable leg, for the rest of the run.
-MOST_RETREATS = 10
+MOST_RETREATS = 10  # The step is then a tenth as long, so it is not the cause.
 VISCOUS_WEIGHT = 4  # Keeps ν k_max² dt below a quarter of the Courant number.
 
 COLUMNS = ("energy", "dissipation", "energy_input", "integral_length", "energy_error", "steps")

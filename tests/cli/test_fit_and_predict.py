@@ -1,0 +1,181 @@
+"""`echoshift fit` and `echoshift predict`."""
+
+import os
+import re
+import subprocess
+import sys
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+from echoshift import TransferESN
+from echoshift.recordings import reading as recording
+from echoshift.recordings import table
+
+FIT = "fit --source source.csv --target target.csv --input x --output z --model model.nc"
+FIT += " --members 2 --size 20"
+
+
+@pytest.fixture
+def frames(command, lorenz_frames):
+    for name, frame in zip(("source", "target", "rest"), lorenz_frames, strict=True):
+        frame.to_csv(f"{name}.csv")
+    return lorenz_frames
+
+
+def predictions(name="out.csv"):
+    return pd.read_csv(name)
+
+
+def test_the_commands_equal_the_estimator(command, frames, monkeypatch):
+    source, target, rest = frames
+    said = command(FIT).stdout
+    assert all(re.search(rf"{method} +\d", said) for method in ("transfer", "scratch", "reuse"))
+    assert Path("model.pdf").read_bytes().startswith(b"%PDF")
+    monkeypatch.setattr(table, "CHUNK_CELLS", 1000)
+    assert command("predict model.nc rest.csv --out out.csv").exit_code == 0
+    found = predictions()
+    assert list(found) == ["time", "z", "z_low", "z_high"]
+    assert found.time.values == pytest.approx(rest.index.values, rel=1e-14)
+    model = (
+        TransferESN(members=2, size=20, washout=300)
+        .fit(source.x, source.z)
+        .adapt(target.x, target.z)
+    )
+    np.testing.assert_allclose(
+        found[["z", "z_low", "z_high"]].T,
+        [model.predict(rest.x), *model.predict_band(rest.x)],
+        atol=1e-6,
+    )
+
+
+def test_netcdf_with_members_and_dates_in_and_out(command, frames):
+    def dated(frame):
+        stamps = pd.Timestamp("2024-03-01") + pd.to_timedelta(np.arange(len(frame)), "min")
+        return frame.set_axis(stamps.rename("time")).to_xarray()
+
+    dated(frames[0]).to_netcdf("source.nc")
+    dated(frames[1]).to_dataframe().to_csv(
+        "target.csv", date_format="%d.%m.%Y %H:%M", sep=";", decimal=","
+    )
+    rest = xr.concat([dated(frames[2]), dated(-frames[2])], "member")
+    rest.to_netcdf("rest.nc")
+    assert command(FIT.replace("source.csv", "source.nc")).exit_code == 0
+    for name in ("out.nc", "out.csv"):
+        assert command(f"predict model.nc rest.nc --out {name}").exit_code == 0
+    found, text = xr.load_dataset("out.nc"), predictions()
+    assert (found.time == rest.time).all()
+    np.testing.assert_allclose(found.z, TransferESN.load("model.nc").predict(rest.x), atol=1e-6)
+    np.testing.assert_allclose(text.z, found.z.values.ravel(), rtol=1e-13)
+    assert text.iloc[-1, :2].tolist() == [1, "2024-03-03T18:40:00"]
+
+
+def test_a_model_serves_as_the_source_and_infinity_is_reuse(command, frames):
+    command(FIT)
+    again = "fit --source model.nc --input x --output z --mu inf"
+    for name in ("target", "rest"):
+        assert command(f"{again} --target {name}.csv --model {name}.nc").exit_code == 0
+    assert np.array_equal(
+        *(TransferESN.load(f"{n}.nc").ensemble_.readouts for n in ("target", "rest"))
+    )
+
+
+def test_a_gap_keeps_its_rows_and_is_reported(command, frames, caplog):
+    command(FIT)
+    broken = frames[2].drop(frames[2].index[2000:2005])
+    broken.iloc[3000, 0] = np.nan
+    broken.to_csv("rest.csv")
+    command("predict model.nc rest.csv --out out.csv")
+    washout = TransferESN.load("model.nc").ensemble_.source.washout
+    empty = [*range(washout), *range(2000, 2000 + washout), *range(3000, 3001 + washout)]
+    assert np.flatnonzero(predictions().z.isna()).tolist() == empty
+    assert "gaps or repeats in time: 1; rows that are empty or lack an input: 1" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("harm", "message"),
+    [
+        (
+            lambda frame: frame.iloc[::2],
+            "target.csv is sampled every 0.02, but source.csv every 0.01",
+        ),
+        (
+            lambda frame: frame.rename(columns={"x": "u"}),
+            "no column 'x'; the columns are time, u, y, z",
+        ),
+        (lambda frame: frame.assign(x=0.1), "'x' is constant in the target"),
+        (lambda frame: frame.iloc[:12], "too few rows"),
+        (lambda frame: frame.assign(z=np.nan), "too few rows"),
+        (lambda frame: frame.assign(z=frame.z / (frame.index != 1)), "line 102: 'z' is infinite"),
+    ],
+)
+def test_a_bad_target_is_one_line_and_harms_nothing(command, frames, harm, message):
+    harm(frames[1]).to_csv("target.csv")
+    Path("model.nc").write_text("earlier work")
+    result = command(FIT)
+    assert (result.exit_code, len(result.stderr.splitlines())) == (1, 1)
+    assert message in result.stderr
+    assert Path("model.nc").read_text() == "earlier work"
+    assert not Path("model.pdf").exists()
+
+
+def test_a_failed_prediction_harms_nothing(command, frames, monkeypatch):
+    command(FIT)
+    Path("out.csv").write_text("earlier work")
+    frames[2].to_xarray().to_netcdf("series.nc")
+    Path("cut.nc").write_bytes(Path("model.nc").read_bytes()[:5000])
+    Path("late.csv").write_text(Path("rest.csv").read_text() + "40.01,oops,1,1\n")
+    frames[2].iloc[::3].to_csv("slow.csv")
+    monkeypatch.setattr(table, "CHUNK_CELLS", 1000)
+    failures = {
+        "rest.csv rest.csv": "not an echoshift model",
+        "series.nc rest.csv": "not an echoshift model",
+        "cut.nc rest.csv": "cut.nc",
+        "model.nc late.csv": "line 4003",
+        "model.nc slow.csv": "sampled every 0.03",
+        "model.nc out.csv": "would be overwritten",
+    }
+    for files, message in failures.items():
+        result = command(f"predict {files} --out out.csv")
+        assert (result.exit_code, len(result.stderr.splitlines())) == (1, 1)
+        assert message in result.stderr
+        assert Path("out.csv").read_text() == "earlier work"
+
+
+def test_a_column_name_stays_text(command, frames):
+    name = r"=1+$\oops$, z"
+    for file, frame in zip(("source", "target"), frames, strict=False):
+        frame.rename(columns={"z": name}).to_csv(f"{file}.csv")
+    assert command(FIT.replace("--output z", ""), "--output", name).exit_code == 0
+    for out in ("out.csv", "out.nc"):
+        assert command(f"predict model.nc rest.csv --out {out}").exit_code == 0
+    assert list(predictions())[1] == "'" + name
+
+
+def test_memory_does_not_grow_with_the_recording(command, frames, monkeypatch):
+    command(FIT)
+    monkeypatch.setattr(recording, "CHUNK_ROWS", 5000)
+    peaks = []
+    for rows in (20_000, 200_000):
+        time = np.arange(rows) / 100
+        xr.Dataset({"x": ("time", np.sin(time))}, {"time": time}).to_netcdf("long.nc")
+        tracemalloc.start()
+        assert command("predict model.nc long.nc --out out.nc").exit_code == 0
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.2 * peaks[0]
+
+
+def test_the_tutorial_runs(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/tutorial.md").read_text()
+    script = "\n".join(re.findall(r"```bash\n(.*?)```", page, re.DOTALL))
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    said = subprocess.check_output(
+        ["bash", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, text=True
+    )
+    assert "Transfer helps" in said
+    assert float(re.search(r"R² = ([\d.]+)", said)[1]) > 0.999

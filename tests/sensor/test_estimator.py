@@ -1,0 +1,232 @@
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.signal import lfilter
+
+from echoshift import TransferESN
+from echoshift.sensor.labels import features
+from echoshift.sensor.report import verdict
+from echoshift.systems import lorenz
+
+SMALL = {"members": 3, "size": 50}
+
+
+@pytest.fixture(scope="module")
+def fitted(lorenz_frames):
+    return TransferESN(**SMALL).fit(lorenz_frames[0].x, lorenz_frames[0].z)
+
+
+@pytest.fixture(scope="module")
+def adapted(fitted, lorenz_frames):
+    return fitted.adapt(lorenz_frames[1].x, lorenz_frames[1].z)
+
+
+def test_transfer_beats_both_ends_and_its_band_covers(fitted, adapted, lorenz_frames):
+    _, target, rest = lorenz_frames
+    ends = [
+        fitted.set_params(mu=mu).adapt(target.x, target.z).score(rest.x, rest.z)
+        for mu in (0, np.inf)
+    ]
+    fitted.set_params(mu=None)
+    assert 1 - adapted.score(rest.x, rest.z) < 0.5 * (1 - max(ends))
+    low, high = adapted.predict_band(rest.x)
+    assert 0.75 < rest.z.between(low, high)[low.notna()].mean() < 0.99
+
+
+def test_a_fixed_rate_is_equation_three(fitted, lorenz_frames):
+    target, source = lorenz_frames[1], fitted.ensemble_.source
+    model = fitted.set_params(mu=1e-4).adapt(target.x, target.z)
+    fitted.set_params(mu=None)
+    inputs = source.input_scaling.apply(target[["x"]].values)
+    r = features(source.reservoirs[1].drive(inputs), inputs)[source.washout :]
+    v = source.output_scaling.apply(target[["z"]].values)[source.washout :]
+    prior = source.readouts[1]
+    change = np.linalg.solve(
+        r.T @ r / len(r) + 1e-4 * np.eye(r.shape[1]), r.T @ (v - r @ prior) / len(r)
+    )
+    assert model.ensemble_.readouts[0, 1] == pytest.approx(prior + change, abs=1e-6)
+
+
+def test_a_target_in_other_units_is_served(fitted, lorenz_frames):
+    _, target, rest = lorenz_frames
+    model = fitted.adapt(1e3 * target.x + 5e4, 1e-4 * target.z - 7)
+    assert model.score(1e3 * rest.x + 5e4, 1e-4 * rest.z - 7) > 0.995
+
+
+def test_a_slow_output_of_a_fast_input_is_served():
+    noise = np.random.default_rng(0).normal(size=16_000)
+    level = 300 + lfilter([1], [1, -0.99], noise)
+    model = TransferESN(**SMALL).fit(noise[:12_000], level[:12_000])
+    assert model.score(noise[12_000:], level[12_000:]) > 0.98
+
+
+def test_an_unrelated_source_does_no_harm_and_is_reported(fitted, lorenz_frames):
+    _, target, rest = lorenz_frames
+    model = fitted.adapt(target.x, target.x.shift(5))
+    assert model.score(rest.x, rest.x.shift(5)) > 0.999
+    assert "does not help" in verdict(model.validation_["z"])
+
+
+def test_one_source_serves_many_targets(fitted, adapted, lorenz_frames):
+    _, target, rest = lorenz_frames
+    before = adapted.predict(rest.x)
+    fitted.adapt(rest.x, -rest.z)
+    assert adapted.predict(rest.x).equals(before)
+    assert fitted.adapt(target.x, target.z).predict(rest.x).equals(before)
+
+
+def test_a_refit_forgets_everything(lorenz_frames):
+    source, target, _ = lorenz_frames
+    used = TransferESN(members=1, size=10).fit(target.y, target.x).adapt(target.y, -target.x)
+    fresh = TransferESN(**used.get_params())
+    assert (
+        used.fit(source.x, source.z)
+        .predict(target.x)
+        .equals(fresh.fit(source.x, source.z).predict(target.x))
+    )
+    assert used.validation_ == {}
+
+
+def test_results_have_the_form_of_the_input(adapted, lorenz_frames):
+    x = lorenz_frames[2].x[:6.0]
+    expected = adapted.predict(x.values)
+    assert expected.shape == x.shape
+    assert np.isnan(expected).sum() == adapted.ensemble_.source.washout
+    assert adapted.predict(x).equals(pd.Series(expected, x.index))
+    assert adapted.predict(lorenz_frames[2][:6.0]).equals(pd.Series(expected, x.index))
+    assert adapted.predict(x.to_xarray()).to_series().equals(pd.Series(expected, x.index))
+    twice = xr.concat([x.to_xarray()] * 2, "member").T
+    for several in (
+        adapted.predict([x.values] * 2),
+        adapted.predict(twice).values,
+        adapted.predict(twice.T.values[..., None]),
+    ):
+        np.testing.assert_array_equal(several, [expected] * 2)
+
+
+def test_several_inputs_and_outputs_with_their_own_gaps(lorenz_frames):
+    source, target, rest = (frame.assign(w=frame.x * frame.y) for frame in lorenz_frames)
+    source.loc[source.index[1::2], "w"] = np.nan
+    halves = [source[:30.0], source[30.5:]]
+    model = TransferESN(**SMALL).fit(
+        [h[["x", "y"]] for h in halves], [h[["z", "w"]] for h in halves]
+    )
+    reused = model.score(rest, rest)
+    model.adapt(target[["y", "x"]], target[["w", "z"]][3.0:])
+    assert list(model.predict(rest)) == ["z", "w"]
+    assert model.score(rest, rest) > max(reused, 0.9)
+
+
+@pytest.mark.parametrize("harm", ["dropped", "missing", "repeated"])
+def test_a_break_starts_the_reservoir_again_and_says_so(adapted, lorenz_frames, caplog, harm):
+    x = lorenz_frames[2].x
+    after = x.iloc[1000 if harm == "repeated" else 1010 :]
+    between = [x.iloc[1001:1010] * np.nan] if harm == "missing" else []
+    found = adapted.predict(pd.concat([x.iloc[:1001], *between, after]))
+    assert found.iloc[-len(after) :].equals(adapted.predict(after))
+    assert "split there" in caplog.text
+
+
+def test_unlabelled_rows_drive_but_are_not_learnt_from(fitted, lorenz_frames):
+    target = lorenz_frames[1]
+    model = fitted.adapt(target.x, target.z.where(target.index >= 6))
+    assert model.validation_["z"].rows == 301
+
+
+@given(st.lists(st.integers(0, 700), max_size=5), st.sets(st.integers(0, 699), max_size=3))
+def test_chunks_change_nothing(adapted, lorenz_frames, cuts, holes):
+    inputs, restarts = lorenz_frames[2][["x"]].values[:700].copy(), np.arange(700) == 350
+    inputs[list(holes)] = np.nan
+    carry, parts = None, []
+    for rows in np.split(np.arange(700), sorted(cuts)):
+        part, carry = adapted.ensemble_.predict(inputs[rows], restarts[rows], carry)
+        parts.append(part)
+    np.testing.assert_allclose(
+        np.concatenate(parts, axis=1), adapted.ensemble_.predict(inputs, restarts)[0], atol=1e-7
+    )
+
+
+def test_similarity_falls_with_distance(fitted, lorenz_frames):
+    source, _, rest = lorenz_frames
+    noisy = rest.x + np.random.default_rng(0).normal(size=len(rest))
+    found = [
+        fitted.adapt(x, z).similarity_
+        for x, z in [(source.x, source.z), (rest.x, rest.z), (noisy, rest.z)]
+    ]
+    assert found[0] > 0.9
+    assert found[0] > found[1] > found[2]
+
+
+def test_a_loaded_model_is_the_saved_one(adapted, lorenz_frames, tmp_path):
+    rest = lorenz_frames[2]
+    adapted.save(tmp_path / "model.nc")
+    loaded = TransferESN.load(tmp_path / "model.nc")
+    assert loaded.predict(rest.x).equals(adapted.predict(rest.x))
+    assert loaded.predict_band(rest.x)[1].equals(adapted.predict_band(rest.x)[1])
+    assert (loaded.get_params(), loaded.validation_["z"].errors) == (
+        adapted.get_params(),
+        adapted.validation_["z"].errors,
+    )
+
+
+def test_mistakes_are_named(fitted, lorenz_frames):
+    target = lorenz_frames[1]
+    mistakes = {
+        "unknown parameter member": lambda: TransferESN().set_params(member=3),
+        "not fitted": lambda: TransferESN().predict(target.x),
+        "sampled every 0.02": lambda: fitted.predict(target.x.iloc[::2]),
+        "X has 901 rows, but y has 900": lambda: fitted.adapt(target.x.values, target.z.values[1:]),
+        "has 3 columns, not 1": lambda: fitted.predict(target.values),
+        "time runs backward": lambda: fitted.predict(target.x.iloc[::-1]),
+    }
+    for message, mistake in mistakes.items():
+        with pytest.raises(ValueError, match=message):
+            mistake()
+
+
+def test_labels_from_one_wing_only_do_not_make_the_other_wild(lorenz_frames):
+    """Cross-validation alone picks μ ≈ 0 here, and then errs by several times the variance."""
+    source, _, rest = lorenz_frames
+    corner = lorenz.simulate(9, rho=34, seed=2).isel(member=0, drop=True).to_dataframe()
+    assert corner.x[2.5:].min() > -1
+    model = TransferESN().fit(source.x, source.z).adapt(corner.x, corner.z[2.5:])
+    assert model.score(rest.x, rest.z) > 0.5
+    low, high = model.predict_band(rest.x)
+    assert rest.z.between(low, high)[low.notna()].mean() > 0.6
+
+
+def test_labels_from_one_season_do_not_spoil_the_others():
+    """The source is right. Within the summer, noise hides most of the slope that the year shows."""
+    random = np.random.default_rng(0)
+
+    def year():
+        season = 20 * np.sin(np.arange(6000) * 2 * np.pi / 6000)
+        wobble, noise = (lfilter([1], [1, -0.95], random.normal(size=6000)) for _ in range(2))
+        return season + wobble, season + noise
+
+    source, (x, y), summer = TransferESN(**SMALL).fit(*year()), year(), slice(1300, 1700)
+    reused = 1 - source.score(x, y)
+    assert 1 - source.adapt(x[summer], y[summer]).score(x, y) < 1.5 * reused
+
+
+def test_a_passing_offset_is_not_learnt_but_a_sensors_offset_is():
+    """The output has a slow part that no input foretells, in the source as in the target."""
+    x = lfilter([1], [1, -0.8], np.random.default_rng(0).normal(size=8000))
+    y = (
+        x
+        + np.sin(np.arange(8000) * 2 * np.pi / 4000)
+        + 0.2 * np.random.default_rng(1).normal(size=8000)
+    )
+    source, crest = TransferESN(**SMALL).fit(x, y), slice(800, 1200)
+    reused = 1 - source.score(x, y)
+    model = source.adapt(x[crest], y[crest])
+    assert 1 - model.score(x, y) < 1.2 * reused
+    (validation,) = model.validation_.values()
+    residuals = y[crest] - model.predict(x[crest])
+    assert validation.passing_offset == pytest.approx(np.nanmean(residuals), rel=0.1)
+    assert validation.errors["transfer"] > np.nanmean(residuals**2)  # Held out, so no better.
+    assert verdict(validation).startswith("Undecided: an offset of ")
+    assert source.adapt(x[crest], y[crest] + 20).score(x, y + 20) > 0

@@ -1,0 +1,1 @@
+"""Echo state networks on arrays: reservoirs, readouts, cross-validation and tuning."""

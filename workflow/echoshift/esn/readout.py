@@ -1,0 +1,139 @@
+"""Linear readouts, pulled toward prior weights.
+
+    w = argmin ⟨|y - wᵀx|²⟩ + μ |w - prior|²,    that is,    w = prior + (R + μ I)⁻¹ (q - R prior)
+
+with R = ⟨x xᵀ⟩ and q = ⟨x y⟩ as **means** over samples. This is Inubushi & Goto's Eq. 3; a
+zero prior gives ridge regression. R has a condition number of 1e12 and more, so the samples are
+reduced to a triangular factor instead, which loses only half as many digits.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.linalg import blas, cho_factor, cho_solve, lapack, svd
+
+Array = NDArray[np.float64]
+Block = tuple[Array, Array]
+"""Features shaped (sample, feature), and targets shaped (sample, output)."""
+
+
+WELL_POSED = 1e-13  # μ / trace(R), above which round-off in R stays far below μ.
+
+
+def _require_finite(sums: Array) -> None:
+    if not np.isfinite(sums).all():
+        raise ValueError("the samples hold a missing or infinite value")
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """All that least squares needs of any number of samples, in a size that does not grow.
+
+    `factor` is the triangle of the QR decomposition of [features, targets].
+
+    >>> x = np.array([[1.0], [2.0]])
+    >>> regression = Regression.of([(x, 3 * x)])
+    >>> regression.readouts([0, 2.5, np.inf], prior=np.array([[1.0]])).ravel().round(9).tolist()
+    [3.0, 2.0, 1.0]
+    """
+
+    factor: Array
+    features: int
+    count: int
+
+    @classmethod
+    def of(cls, blocks: Iterable[Block], earlier: "Regression | None" = None) -> "Regression":
+        """Of these samples, together with any that were reduced `earlier`."""
+        factor, count = (earlier.factor.copy("F"), earlier.count) if earlier else (None, 0)
+        known = earlier.features if earlier else 0
+        for features, targets in blocks:
+            if not len(features):
+                continue
+            known, width = features.shape[1], features.shape[1] + targets.shape[1]
+            rows = np.empty((len(features), width), order="F")
+            rows[:, :known], rows[:, known:] = features, targets
+            if factor is None:
+                factor = np.zeros((width, width), order="F")
+            panel = min(width, 8 if width < 256 else 32)
+            factor = lapack.dtpqrt(0, panel, factor, rows, overwrite_a=True, overwrite_b=True)[0]
+            count += len(rows)
+        if factor is None:
+            raise ValueError("there are no samples to fit")
+        _require_finite(factor)
+        return cls(factor, known, count)
+
+    @classmethod
+    def pooled(cls, parts: Sequence["Regression"]) -> "Regression":
+        """Of all the samples of several regressions."""
+        whole = cls.of((part.triangles for part in parts[1:]), earlier=parts[0])
+        return cls(whole.factor, whole.features, sum(part.count for part in parts))
+
+    @property
+    def triangles(self) -> Block:
+        """A few made-up samples that have the same sums of products as the real ones."""
+        return self.factor[:, : self.features], self.factor[:, self.features :]
+
+    @cached_property
+    def _decomposition(self) -> tuple[Array, Array, Array]:
+        return svd(self.factor[: self.features, : self.features], check_finite=False)
+
+    def mse(self, weights: Array) -> Array:
+        """The mean square error, (..., output), of readouts shaped (..., feature, output)."""
+        features, targets = self.triangles
+        return np.asarray(((features @ weights - targets) ** 2).sum(axis=-2) / self.count)
+
+    def whitening(self, floor: float = 1e-8) -> Array:
+        """Gives the features unit second moments. Directions with less than `floor` go to zero."""
+        _, values, right = self._decomposition
+        deviations = values / np.sqrt(self.count)
+        return right.T * (deviations**2 > floor) / np.maximum(deviations, np.sqrt(floor))
+
+    def readouts(self, rates: ArrayLike, prior: Array | None = None) -> Array:
+        """Weights shaped (rate, feature, output), for every μ in `rates`, from one SVD.
+
+        μ = ∞ is the prior exactly. μ = 0 is plain least squares, in which the prior settles only
+        the directions that the samples leave open.
+        """
+        rates = np.asarray(rates, np.float64)
+        if not (rates >= 0).all():
+            raise ValueError(f"μ must be zero or more, not {rates.min()}")
+        targets = self.factor[: self.features, self.features :]
+        if prior is None:
+            prior = np.zeros(targets.shape)
+        left, values, right = self._decomposition
+        rank = min(self.count, int((values > values[0] * len(values) * np.finfo(float).eps).sum()))
+        seen, unseen, values = right[:rank], right[rank:], values[:rank, None]
+        finite = np.isfinite(rates)
+        rate = rates[finite, None, None]
+        evidence = values * (left[:, :rank].T @ targets) / self.count
+        mixed = (evidence + rate * (seen @ prior)) / (values**2 / self.count + rate)
+        weights = np.tile(prior.astype(np.float64), (len(rates), 1, 1))
+        weights[finite] = seen.T @ mixed + unseen.T @ (unseen @ prior)
+        return weights
+
+
+def fit_ridge(blocks: Iterable[Block], rate: float) -> Array:
+    """`Regression.of(blocks).readouts([rate])[0]`, three times as fast where μ allows it.
+
+    R itself is formed and solved by Cholesky only if μ exceeds WELL_POSED times its trace, as
+    judged from the first block. Then both ways agree to about three digits in the worst direction.
+    """
+    remaining = (block for block in blocks if len(block[0]))
+    first = list(islice(remaining, 1))
+    if not (first and WELL_POSED * np.square(first[0][0]).sum(axis=1).mean() < rate < np.inf):
+        return Regression.of(chain(first, remaining)).readouts([rate])[0]
+    width, count = first[0][0].shape[1], 0
+    gram, moments = np.zeros((width, width), order="F"), np.zeros((width, first[0][1].shape[1]))
+    for features, targets in chain(first, remaining):
+        columns = np.asarray(features, np.float64).T
+        gram = blas.dsyrk(1.0, columns, 1.0, gram, overwrite_c=True)
+        moments += columns @ targets
+        count += len(features)
+    _require_finite(moments)
+    gram[np.diag_indices(width)] += rate * count
+    factor = cho_factor(gram, overwrite_a=True, check_finite=False)
+    return np.ascontiguousarray(cho_solve(factor, moments, check_finite=False))

@@ -1,0 +1,106 @@
+"""The echo state network that both papers and users' models share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+from echoshift.esn import kernels
+
+Array = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Reservoir:
+    """x ← (1 - leak) x + leak tanh(recurrent x + input_weights u + bias).
+
+    `recurrent` is (node, node), dense or sparse; `input_weights` is (node, input).
+    A reservoir holds no state: states are passed in and returned.
+
+    >>> reservoir = Reservoir(np.zeros((1, 1)), np.ones((1, 1)), np.zeros(1))
+    >>> reservoir.drive([[0.5], [1.0]]).round(4).tolist()
+    [[0.4621], [0.7616]]
+    """
+
+    recurrent: Any
+    input_weights: Array
+    bias: Array
+    leak: float = 1.0
+
+    def __post_init__(self) -> None:
+        shapes = self.recurrent.shape, self.input_weights.shape[:-1], self.bias.shape
+        if shapes != ((self.size, self.size), (self.size,), (self.size,)):
+            raise ValueError("recurrent, input_weights and bias must have one row for each node")
+        if not 0 < self.leak <= 1:
+            raise ValueError(f"leak must be above 0 and at most 1, not {self.leak}")
+
+    @property
+    def size(self) -> int:
+        return len(self.bias)
+
+    @property
+    def block(self) -> int:
+        """States to hold at a time: few enough for the cache, whatever the length of a series."""
+        return max(2**18 // self.size, 512)
+
+    @cached_property
+    def _weights(self) -> Any:
+        """[recurrent, input_weights, bias], which multiplies [x; u; 1]."""
+        rest = np.column_stack([self.input_weights, self.bias])
+        if sparse.issparse(self.recurrent):
+            return sparse.hstack([self.recurrent, sparse.csr_array(rest)], "csr", np.float64)
+        return np.hstack([self.recurrent, rest], dtype=np.float64)
+
+    @cached_property
+    def _kernel(self) -> Any:
+        if not sparse.issparse(self._weights):
+            columns = np.ascontiguousarray(self._weights.T)
+            return partial(kernels.drive_dense, columns, float(self.leak))
+        # By column, so that consecutive entries seldom wait on the same node.
+        entries = self._weights.tocsc().tocoo()
+        indexed = entries.row.astype(np.uint32), entries.col.astype(np.uint32), entries.data
+        return partial(kernels.drive_sparse, indexed, float(self.leak))
+
+    def drive(self, inputs: ArrayLike, state: Array | None = None) -> Array:
+        """The states, (time, node), after each row of `inputs`. The default start is zero."""
+        inputs = np.ascontiguousarray(inputs, np.float64)
+        channels = self.input_weights.shape[1]
+        if inputs.ndim != 2 or inputs.shape[1] != channels:
+            raise ValueError(f"inputs must be shaped (time, {channels}), not {inputs.shape}")
+        if not np.isfinite(inputs).all():
+            raise ValueError("inputs must be finite")
+        extended = np.ones(self.size + channels + 1)
+        extended[: self.size] = 0 if state is None else state
+        states = np.empty((len(inputs), self.size))
+        self._kernel(extended, inputs, states)
+        return states
+
+    def stream(
+        self, inputs: Array, skip: int = 0, state: Array | None = None
+    ) -> Iterator[tuple[slice, Array]]:
+        """`drive`, a block at a time: the rows from `skip` on, and their states."""
+        end, block = len(inputs), self.block
+        edges = sorted({*range(0, min(skip, end), block), *range(skip, end, block), end})
+        for start, stop in pairwise(edges):
+            states = self.drive(inputs[start:stop], state)
+            state = states[-1].copy()
+            if start >= skip:
+                yield slice(start, stop), states
+
+    def step(self, states: Array, inputs: Array) -> Array:
+        """Advance a batch by one step: states are (node, batch) and inputs are (input, batch)."""
+        weights = self._weights
+        extended = np.empty((weights.shape[1], states.shape[1]))
+        extended[: self.size], extended[self.size : -1], extended[-1] = states, inputs, 1
+        if sparse.issparse(weights):
+            total = np.empty(states.shape)
+            kernels.multiply_sparse(weights.indptr, weights.indices, weights.data, extended, total)
+        else:
+            total = weights @ extended
+        kernels.relax(total.ravel(), extended.ravel(), float(self.leak))
+        return total

@@ -1,1 +1,0 @@
-"""The public estimators, which join the learning code to users' arrays and files."""

@@ -1,1 +1,0 @@
-"""The papers' protocols: Datasets in, Datasets out."""

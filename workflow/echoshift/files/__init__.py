@@ -1,0 +1,1 @@
+"""What every file that we write shares: atomic replacement, versions and provenance."""

@@ -1,0 +1,34 @@
+"""The NetCDF files that echoshift writes: versioned, with provenance, and replaced atomically."""
+
+from pathlib import Path
+
+import xarray as xr
+
+from echoshift.files import provenance
+from echoshift.files.atomic import replacing
+from echoshift.files.versions import require_known
+
+FORMAT_VERSION = 1
+
+
+def write(dataset: xr.Dataset, path: Path) -> None:
+    unnamed = [name for name, array in dataset.variables.items() if "long_name" not in array.attrs]
+    if unnamed:
+        raise ValueError(f"{path.name}: {', '.join(map(str, unnamed))} must have a long_name")
+    stamped = dataset.drop_encoding().assign_attrs(format_version=FORMAT_VERSION)
+    with replacing(path) as partial:
+        stamped.assign_attrs(provenance.attributes()).to_netcdf(partial)
+
+
+def is_netcdf(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) in (b"CDF\1", b"CDF\2", b"CDF\5", b"\x89HDF")
+
+
+def read(path: Path) -> xr.Dataset:
+    dataset = xr.load_dataset(path, engine="netcdf4")
+    version = dataset.attrs.get("format_version")
+    if version is None:
+        raise ValueError(f"{path} was not written by echoshift")
+    require_known(path, version, FORMAT_VERSION)
+    return dataset

@@ -1,0 +1,1 @@
+"""The forecaster: closed-loop prediction, alone or beside a physical model."""

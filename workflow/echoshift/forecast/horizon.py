@@ -1,0 +1,39 @@
+"""How long a forecast stays near the truth."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from echoshift.esn.readout import Array
+from echoshift.forecast.pod import OneStepModel
+
+
+def iterate(model: OneStepModel, states: Array) -> Iterator[Array]:
+    while True:
+        with np.errstate(all="ignore"):
+            states = model(states)
+        yield states
+
+
+def horizons(
+    forecasts: Iterator[Array],
+    series: Array,
+    starts: NDArray[np.intp],
+    tolerance: float,
+    limit: int,
+) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """The first step at which |forecast - truth| exceeds `tolerance`, and whether it never does.
+
+    Each start is the last row that its forecast was told. A forecast that blows up ends there.
+    One that lasts for `limit` steps gets that horizon and is censored: its true one is longer.
+    """
+    steps, lasting = np.full(len(starts), limit), np.ones(len(starts), bool)
+    for step, forecast in zip(range(1, limit + 1), forecasts, strict=False):
+        with np.errstate(all="ignore"):
+            near = np.linalg.norm(forecast - series[starts + step], axis=1) <= tolerance
+        steps[lasting & ~near] = step
+        lasting &= near
+        if not lasting.any():
+            break
+    return steps, lasting

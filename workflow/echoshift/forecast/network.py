@@ -1,0 +1,128 @@
+"""Closed-loop forecasts by a reservoir, alone or beside a one-step model K.
+
+    data only   input u           next u = W f
+    hybrid B    input [K(u); u]   next u = W [K(u); f]
+    hybrid A    hybrid B on the coefficients a = Φᵀ u of a basis, with u = Φ a
+
+f is the reservoir's state with every second entry squared. Inputs and targets are standardised.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from echoshift.esn.random_reservoirs import ReservoirSettings, sparse_reservoir
+from echoshift.esn.readout import Array, Block, fit_ridge
+from echoshift.esn.reservoir import Reservoir
+from echoshift.esn.scaling import Scaling
+from echoshift.forecast.pod import OneStepModel
+
+
+@dataclass(frozen=True)
+class ForecastSettings(ReservoirSettings):
+    ridge: float = 1e-5  # γ, which is added to a sum over the samples, not a mean.
+    noise: float = 0.0  # On the training inputs, in standard deviations of the data.
+    direct: bool = False  # Whether the readout sees u too, and so need only learn its change.
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A forecaster. Series are shaped (time, component), and histories (run, time, component)."""
+
+    reservoir: Reservoir
+    scaling: Scaling
+    model: OneStepModel | None = None
+    basis: Array | None = None
+    direct: bool = False
+    readout: Array | None = None
+
+    def _reduced(self, values: Array) -> Array:
+        return values if self.basis is None else values @ self.basis
+
+    def _inputs(self, values: Array) -> Array:
+        """The reservoir's input, for values shaped (run, component)."""
+        if self.model is None:
+            return self.scaling.apply(values)
+        guess = np.asarray(self.model(values.copy()), np.float64)
+        if guess.shape != values.shape:
+            raise ValueError(f"the model turned states shaped {values.shape} into {guess.shape}")
+        return np.hstack([self.scaling.apply(guess), self.scaling.apply(values)])
+
+    def _features(self, inputs: Array, states: Array) -> Array:
+        """Here the first axis runs over the inputs, the nodes and the features."""
+        passed = len(inputs) - (0 if self.direct else len(self.scaling.mean))
+        features = np.concatenate([inputs[:passed], states])
+        features[passed + 1 :: 2] **= 2
+        return features
+
+    def driven(
+        self, series: Array, washout: int, noise: Array | float = 0.0
+    ) -> Iterator[tuple[Array, Block]]:
+        """For a segment of rows at a time: the states, and the features with the next values."""
+        values, state = self._reduced(series), None
+        seen = values + noise * self.scaling.scale
+        for start in range(0, len(values) - 1, self.reservoir.block):
+            stop = min(start + self.reservoir.block, len(values) - 1)
+            inputs = self._inputs(seen[start:stop])
+            if not np.isfinite(inputs).all():
+                raise ValueError("the one-step model gives missing or infinite values on the data")
+            states = self.reservoir.drive(inputs, state)
+            state, kept = states[-1], slice(max(washout - start, 0), None)
+            features = self._features(inputs[kept].T, states[kept].T).T
+            yield states[kept], (features, self.scaling.apply(values[start + 1 : stop + 1][kept]))
+
+    def run_from(self, states: Array, values: Array) -> Iterator[Array]:
+        """Forecasts for ever, from states (node, run) that have read all before `values`.
+
+        A run that blows up gives NaN from then on, and leaves the others alone.
+        """
+        if self.readout is None:
+            raise ValueError("the network has not been trained")
+        values, lost = self._reduced(values), np.zeros(len(values), bool)
+        while True:
+            with np.errstate(all="ignore"):
+                inputs = self._inputs(values).T
+                states = self.reservoir.step(states, inputs)
+                standard = self._features(inputs, states).T @ self.readout
+                lost |= ~(abs(standard).max(axis=1) < 1e6)
+            standard[lost] = 0
+            values = self.scaling.undo(standard)
+            forecast = values.copy() if self.basis is None else values @ self.basis.T
+            forecast[lost] = np.nan
+            yield forecast
+
+    def run(self, histories: Array) -> Iterator[Array]:
+        """The steps that follow each history, all runs as one batch: (run, component) each."""
+        states = np.zeros((self.reservoir.size, len(histories)))
+        for values in self._reduced(histories[:, :-1]).swapaxes(0, 1):
+            states = self.reservoir.step(states, self._inputs(values).T)
+        return self.run_from(states, histories[:, -1])
+
+
+def train(
+    sequences: Sequence[Array],
+    settings: ForecastSettings,
+    seed: tuple[int, ...],
+    washout: int,
+    model: OneStepModel | None = None,
+    basis: Array | None = None,
+) -> Network:
+    """Each sequence starts from a zero state, and its first `washout` rows only drive."""
+    sequences = [series for series in sequences if len(series) > washout + 1]
+    if not sequences:
+        raise ValueError(f"too few rows: a series must be longer than {washout + 1}, the washout")
+    together = np.vstack(sequences)
+    scaling = Scaling.of(together if basis is None else together @ basis)
+    width = len(scaling.mean)
+    reservoir = sparse_reservoir(settings, width * (1 if model is None else 2), seed)
+    network = Network(reservoir, scaling, model, basis, settings.direct)
+    random = np.random.default_rng([*seed, 2])
+
+    def blocks() -> Iterator[Block]:
+        for series in sequences:
+            noise = settings.noise and settings.noise * random.standard_normal((len(series), width))
+            yield from (block for _, block in network.driven(series, washout, noise))
+
+    samples = sum(len(series) - 1 - washout for series in sequences)
+    return replace(network, readout=fit_ridge(blocks(), settings.ridge / samples))

@@ -1,1 +1,0 @@
-"""Files: series, checkpoints and their provenance."""

@@ -1,1 +1,0 @@
-"""Reservoirs and readouts: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""The protocols, figures and claims of the article. Datasets in, Datasets out."""

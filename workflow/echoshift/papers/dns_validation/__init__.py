@@ -1,0 +1,1 @@
+"""Checks of the DNS against a published decay, and between its schemes."""

@@ -1,0 +1,1 @@
+"""Our experiments beyond the two papers."""

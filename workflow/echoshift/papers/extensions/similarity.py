@@ -1,0 +1,53 @@
+"""How well the similarity of a Lorenz target to its source predicts the gain from transfer."""
+
+import numpy as np
+import xarray as xr
+from scipy.stats import spearmanr
+
+from echoshift.esn.readout import Array
+from echoshift.esn.segments import Segment
+from echoshift.files.labelled import labelled
+from echoshift.papers.extensions.window_scores import recording, score
+from echoshift.papers.inubushi_goto.spans import split
+from echoshift.sensor.adaptation import adapt
+from echoshift.sensor.similarity import similarity
+from echoshift.sensor.source import RESERVOIRS, SIZE, fit_source
+from echoshift.systems import lorenz
+
+SOURCE_RHO, INTERVAL = 28, 0.01  # Inubushi & Goto's source.
+WINDOW_ROWS, TEST_ROWS = 500, 10_000  # Their window, and twenty times as much to test on.
+
+
+def _series(rho: float, rows: int, seed: int) -> tuple[Array, Array]:
+    series = lorenz.simulate(rows * INTERVAL, INTERVAL, rho, seed=seed)
+    return series.x.values[..., None], series.z.values[..., None]
+
+
+def over_rho(rho: list[float], windows: int, source_rows: int) -> xr.Dataset:
+    """Each window's similarity comes from its own inputs, and its gain from the test data."""
+    x, z = _series(SOURCE_RHO, source_rows, seed=0)
+    source = fit_source([Segment(x[0], z[0])], SIZE, RESERVOIRS, 0, longest_washout=WINDOW_ROWS)
+    rows = (windows + 1) * WINDOW_ROWS + TEST_ROWS
+    layout = split(1, rows, 1, WINDOW_ROWS, TEST_ROWS, WINDOW_ROWS, windows)
+    alike, gains = [], []
+    for value in sorted(rho):
+        x, z = _series(value, rows, seed=1)
+        samples, tests = (
+            [recording(x, z, span, WINDOW_ROWS) for span in spans] for spans in layout
+        )
+        adapted = [adapt(source, [sample])[0] for sample in samples]
+        errors, _ = score(
+            [each[name] for name in ("scratch", "transfer") for each in adapted], tests
+        )
+        alike.append([similarity(source, [sample]) for sample in samples])
+        gains.append(errors[:windows] / errors[windows:])
+    return labelled(
+        rho=("rho", sorted(rho), "ρ of the target"),
+        similarity=("rho sample", alike, "similarity of a window's inputs to the source's"),
+        gain=("rho sample", gains, "test error from scratch, over that of transfer"),
+        rank_correlation=(
+            "",
+            spearmanr(np.ravel(alike), np.ravel(gains)).statistic,
+            "Spearman's, over windows",
+        ),
+    )

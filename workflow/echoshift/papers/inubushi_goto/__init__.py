@@ -1,0 +1,1 @@
+"""Inubushi & Goto: transfer learning on the Lorenz system and on turbulence."""

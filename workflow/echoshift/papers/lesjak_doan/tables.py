@@ -1,0 +1,50 @@
+"""Tables of prediction horizons."""
+
+import xarray as xr
+
+from echoshift.papers.naming import MODELS, forecaster_name
+from echoshift.papers.tables import markdown
+
+_SETTINGS = {
+    "degree": "⟨d⟩",
+    "leak": "α",
+    "input_scale": "σ_in",
+    "spectral_radius": "ρ",
+    "ridge": "γ",
+    "bias_scale": "Bias",
+    "noise": "Noise",
+    "inputs_per_node": "Inputs a node",
+    "direct": "Direct",
+}
+
+
+def _horizon(result: xr.Dataset) -> str:
+    """A censored start counts at the limit, which makes the mean a lower bound."""
+    bound = "≥ " if result.censored.any() else ""
+    return f"{bound}{float(result.horizon.mean()):.2f} ± {float(result.horizon.std()):.2f}"
+
+
+def horizons(**experiments: xr.Dataset) -> str:
+    sizes = next(iter(experiments.values()))["size"].values
+    rows = [
+        [name, MODELS[model], *(_horizon(result.sel(model=model, size=size)) for size in sizes)]
+        for name, result in experiments.items()
+        for model in MODELS
+    ]
+    return markdown(["Experiment", "Model", *(f"N = {size}" for size in sizes)], rows)
+
+
+def search(searches: list[xr.Dataset]) -> str:
+    rows, listed = [], set()
+    for result in searches:
+        name, (theirs, ours) = forecaster_name(result), (result.isel(choice=i) for i in range(2))
+        shown = {} if name in listed else {"supplement": theirs}
+        shown["section 2.1" if result.attrs["kind"] == "paper" else "wider search"] = ours
+        listed.add(name)
+        for origin, each in shown.items():
+            values = (
+                f"{value:.3g}" for value in each["values"].sel(setting=list(_SETTINGS)).values
+            )
+            ratio = float(each.horizon.mean() / theirs.horizon.mean())
+            rows.append([name, origin, *values, _horizon(each), f"{ratio:.2f}"])
+    return markdown(["Forecaster", "From", *_SETTINGS.values(), "Test horizon", "Ratio"], rows)

@@ -1,0 +1,1 @@
+"""What the workflow needs and Snakemake lacks. Quick to import."""

@@ -1,0 +1,1 @@
+"""Users' files and arrays, read and checked."""

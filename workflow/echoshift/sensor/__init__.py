@@ -1,0 +1,1 @@
+"""The soft sensor: `TransferESN` infers an output from measured inputs."""

@@ -1,0 +1,4 @@
+from snakemake_job import run
+from echoshift.papers.claims import judge
+
+run(snakemake, judge)
