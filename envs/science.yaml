@@ -22,8 +22,9 @@ dependencies:
   - cairo ==1.18.6
   - certifi ==2026.10.18
   - cftime ==1.6.6
-  - charset-normalizer ==3.5.2
+  - chardet ==7.4.3
   - click ==8.5.0
+  - cloudpickle ==3.1.2
   - contourpy ==1.3.3
   - cpython ==3.11.17
   - cycler ==0.12.1
@@ -42,6 +43,7 @@ dependencies:
   - hdf4 ==4.2.15
   - hdf5 ==2.2.0
   - icu ==78.3
+  - joblib ==1.6.0
   - keyutils ==1.6.3
   - kiwisolver ==1.5.1
   - krb5 ==1.22.2
@@ -98,6 +100,7 @@ dependencies:
   - lz4-c ==1.10.0
   - matplotlib-base ==3.11.2
   - munkres ==1.1.4
+  - narwhals ==2.27.1
   - ncurses ==6.6
   - netcdf4 ==1.7.4
   - numba ==0.68.0
@@ -121,6 +124,7 @@ dependencies:
   - qhull ==2020.2
   - readline ==8.3
   - s2n ==1.7.7
+  - scikit-learn ==1.9.1
   - scipy ==1.17.1
   - setuptools ==84.0.0
   - six ==1.17.0

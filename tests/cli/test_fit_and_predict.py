@@ -13,8 +13,7 @@ import pytest
 import xarray as xr
 
 from echoshift import TransferESN
-from echoshift.recordings import reading as recording
-from echoshift.recordings import table
+from echoshift.recordings import netcdf_tables, table
 
 FIT = "fit --source source.csv --target target.csv --input x --output z --model model.nc"
 FIT += " --members 2 --size 20"
@@ -36,10 +35,10 @@ def test_the_commands_equal_the_estimator(command, frames, monkeypatch):
     said = command(FIT).stdout
     assert all(re.search(rf"{method} +\d", said) for method in ("transfer", "scratch", "reuse"))
     assert Path("model.pdf").read_bytes().startswith(b"%PDF")
-    monkeypatch.setattr(table, "CHUNK_CELLS", 1000)
+    monkeypatch.setattr(table, "BLOCK_BYTES", 20_000)
     assert command("predict model.nc rest.csv --out out.csv").exit_code == 0
     found = predictions()
-    assert list(found) == ["time", "z", "z_low", "z_high"]
+    assert list(found) == ["time", "z", "z_low", "z_high", "extrapolated"]
     assert found.time.values == pytest.approx(rest.index.values, rel=1e-14)
     model = (
         TransferESN(members=2, size=20, washout=300)
@@ -87,21 +86,24 @@ def test_a_model_serves_as_the_source_and_infinity_is_reuse(command, frames):
 def test_a_gap_keeps_its_rows_and_is_reported(command, frames, caplog):
     command(FIT)
     broken = frames[2].drop(frames[2].index[2000:2005])
-    broken.iloc[3000, 0] = np.nan
+    broken.iloc[3000:3004, 0] = np.nan
     broken.to_csv("rest.csv")
     command("predict model.nc rest.csv --out out.csv")
     washout = TransferESN.load("model.nc").ensemble_.source.washout
-    empty = [*range(washout), *range(2000, 2000 + washout), *range(3000, 3001 + washout)]
+    empty = [*range(washout), *range(2000, 2000 + washout), *range(3000, 3004 + washout)]
     assert np.flatnonzero(predictions().z.isna()).tolist() == empty
-    assert "gaps or repeats in time: 1; rows that are empty or lack an input: 1" in caplog.text
+    assert (
+        "at lines 3002 to 3005; it is split by a gap, and warms up again, at line 2002"
+        in caplog.text
+    )
 
 
 @pytest.mark.parametrize(
     ("harm", "message"),
     [
         (
-            lambda frame: frame.iloc[::2],
-            "target.csv is sampled every 0.02, but source.csv every 0.01",
+            lambda frame: frame.iloc[::5],
+            "target.csv is sampled every 0.05, too coarsely",
         ),
         (
             lambda frame: frame.rename(columns={"x": "u"}),
@@ -129,14 +131,14 @@ def test_a_failed_prediction_harms_nothing(command, frames, monkeypatch):
     frames[2].to_xarray().to_netcdf("series.nc")
     Path("cut.nc").write_bytes(Path("model.nc").read_bytes()[:5000])
     Path("late.csv").write_text(Path("rest.csv").read_text() + "40.01,oops,1,1\n")
-    frames[2].iloc[::3].to_csv("slow.csv")
-    monkeypatch.setattr(table, "CHUNK_CELLS", 1000)
+    frames[2].iloc[::9].to_csv("slow.csv")
+    monkeypatch.setattr(table, "BLOCK_BYTES", 20_000)
     failures = {
         "rest.csv rest.csv": "not an echoshift model",
         "series.nc rest.csv": "not an echoshift model",
         "cut.nc rest.csv": "cut.nc",
         "model.nc late.csv": "line 4003",
-        "model.nc slow.csv": "sampled every 0.03",
+        "model.nc slow.csv": "sampled every 0.09",
         "model.nc out.csv": "would be overwritten",
     }
     for files, message in failures.items():
@@ -158,7 +160,7 @@ def test_a_column_name_stays_text(command, frames):
 
 def test_memory_does_not_grow_with_the_recording(command, frames, monkeypatch):
     command(FIT)
-    monkeypatch.setattr(recording, "CHUNK_ROWS", 5000)
+    monkeypatch.setattr(netcdf_tables, "CHUNK_ROWS", 5000)
     peaks = []
     for rows in (20_000, 200_000):
         time = np.arange(rows) / 100

@@ -133,7 +133,7 @@ def test_a_history_with_a_gap_is_refused(values):
     frame = pd.DataFrame(values[:1000])
     forecaster = Forecaster(SMALL).fit(frame)
     with pytest.raises(ValueError, match="without a gap"):
-        forecaster.predict(frame.drop(index=950), 5)
+        forecaster.predict(frame.drop(index=range(950, 955)), 5)
 
 
 def test_the_search_sweeps_in_order_and_then_shrinks_its_step():

@@ -1,5 +1,8 @@
 """Files as people save them."""
 
+import gzip
+import re
+
 import netCDF4
 import numpy as np
 import pandas as pd
@@ -9,9 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from echoshift.papers.dns_validation.decay_table import read_decay
-from echoshift.recordings import reading as recording
-from echoshift.recordings import table
-from echoshift.recordings.reading import read_chunks
+from echoshift.recordings import netcdf_tables, table
+from echoshift.recordings.columns import Column
+from echoshift.recordings.forms import as_recordings
+from echoshift.recordings.reading import read_file
+from echoshift.recordings.recording import Recording
 
 CLEAN = "time,flow,level\n0,1.5,-2.25\n0.5,2.5,\n1,1300.125,4\n1.5,0.001,5\n"
 VALUES = np.array([[1.5, -2.25], [2.5, np.nan], [1300.125, 4], [0.001, 5]])
@@ -21,9 +26,8 @@ HEADER, BODY = CLEAN.split("\n", 1)
 def read(path, content=None, names=("flow", "level"), time=None):
     if content is not None:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    chunks = list(read_chunks(path, names, time))
-    times = [c.time * c.clock.seconds for c in chunks if c.clock]
-    return np.vstack([c.values for c in chunks]), np.concatenate(times) if times else None
+    whole = Recording.joined(list(read_file(path, [*map(Column.of, names)], time)))
+    return whole.values, whole.seconds if whole.clock else None
 
 
 SAME = {
@@ -57,14 +61,26 @@ SAME = {
         f"{i - 1 if i else ''}{',' if i else ''}{line}\n" for i, line in enumerate(CLEAN.split())
     ),
     "milliseconds": "t (ms),flow,level\n0,1.5,-2.25\n500,2.5,#N/A\n1000,1300.125,4\n1500,1D-3,5\n",
+    "milliseconds in the units row": f"{HEADER}\nms,l/s,m\n0,1.5,-2.25\n500,2.5,\n1000,1300.125,4\n"
+    "1500,0.001,5\n",
+    "header repeated": CLEAN.replace("\n1,", f"\n{HEADER}\n1,"),
+    "a title that names the columns": "flow level\nRun 7\n\n" + CLEAN,
+    "a remark": CLEAN.replace("\n", ",ok\n").replace("5,ok\n", "5,average flow reached\n"),
+    "ruled": "time   flow level\n-----------\n" + BODY.replace(",\n", ",NA\n").replace(",", "\t"),
+    "tabs and spaces": "# Force\n# Centre : (0 0 0)\n# Time \tflow level\n"
+    + re.sub(r"(?m)^([\d.]+),(.*),(.*)", lambda m: f"{m[1]}\t{m[2]} {m[3] or 'nan'}", BODY),
+    "minutes and seconds": re.sub(
+        r"(?m)^(\d)(\.5)?,", lambda m: f"00:0{m[1]}{m[2] or '.0'},", CLEAN
+    ),
+    "durations": re.sub(r"(?m)^(\d)", r"0 days 00:00:0\1", CLEAN),
     "typographic minus": CLEAN.replace("-", "−"),
 }
 
 
-@pytest.mark.parametrize("cells", [table.CHUNK_CELLS, 9])
+@pytest.mark.parametrize("size", [table.BLOCK_BYTES, 48])
 @pytest.mark.parametrize("content", SAME.values(), ids=SAME)
-def test_the_same_table_however_it_is_saved(tmp_path, monkeypatch, content, cells):
-    monkeypatch.setattr(table, "CHUNK_CELLS", cells)
+def test_the_same_table_however_it_is_saved(tmp_path, monkeypatch, content, size):
+    monkeypatch.setattr(table, "BLOCK_BYTES", size)
     values, time = read(tmp_path / "data.txt", content)
     np.testing.assert_array_equal(values, VALUES)
     assert time.tolist() == [0, 0.5, 1, 1.5]
@@ -73,7 +89,8 @@ def test_the_same_table_however_it_is_saved(tmp_path, monkeypatch, content, cell
 @pytest.mark.parametrize(
     "spelling",
     ["%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M", "%Y/%m/%d %H:%M", "%d.%m.%Y %H:%M", "%d/%m/%Y %H:%M",
-     "%m/%d/%Y %I:%M %p", "%d/%m/%y %H:%M", "%d %b %Y %H:%M", "%Y-%m-%d,%H:%M:%S"],
+     "%m/%d/%Y %I:%M %p", "%d/%m/%y %H:%M", "%d %b %Y %H:%M", "%Y-%m-%d,%H:%M:%S",
+     "%m/%d/%Y %I:%M:%S.%f %p", "%d-%b-%y %H:%M", "%d.%m.%Y,%H:%M", "%m/%d/%y,%I:%M:%S %p"],
 )  # fmt: skip
 def test_dates_however_they_are_spelt(tmp_path, spelling):
     dates = pd.date_range("2024-02-01", periods=60, freq="h")
@@ -97,7 +114,10 @@ def test_dates_however_they_are_spelt(tmp_path, spelling):
         ("time,flow,level\n01/02/2024,1,2\n01/03/2024,1,2\n", "day or month first"),
         (BODY, "the columns are unnamed"),
         (HEADER, "no rows of numbers"),
-        (b"PK\x03\x04\x81\x8d\x00\x90" * 99, "neither NetCDF nor"),
+        (b"PK\x03\x04\x81\x8d\x00\x90" * 99, "neither NetCDF nor|no column"),
+        ("time flow level p\n0 1 2 3\n1 2   3\n", "line 3 has 3 cells, but the header has 4"),
+        ("a,flow,level,b\n0,1,2,3\nflow,a,level,b\n", "line 3: 'a' in column 'flow'"),
+        ("t_cpu,t_sim,flow,level\n0,0,1,2\n3,1,1,2\n4,2,1,2\n", "'t_cpu' or 't_sim'.*--time"),
     ],
 )
 def test_what_cannot_be_read_names_the_cause(tmp_path, content, message):
@@ -125,7 +145,7 @@ def test_numbers_come_back_exactly(tmp_path_factory, rows, separator):
 
 
 def test_netcdf_with_packing_fill_values_and_time_units(tmp_path, monkeypatch):
-    monkeypatch.setattr(recording, "CHUNK_ROWS", 3)
+    monkeypatch.setattr(netcdf_tables, "CHUNK_ROWS", 3)
     with netCDF4.Dataset(tmp_path / "data.nc", "w", format="NETCDF3_CLASSIC") as file:
         file.createDimension("obs", 4)
         file.createDimension("station", 1)
@@ -150,7 +170,7 @@ def test_netcdf_members_are_separate_sequences(tmp_path):
     xr.Dataset({"flow": (("time", "member"), values)}, {"time": [0, 1, 2]}).to_netcdf(
         tmp_path / "data.nc"
     )
-    chunks = list(read_chunks(tmp_path / "data.nc", ["flow"]))
+    chunks = list(read_file(tmp_path / "data.nc", [Column("flow")]))
     assert [(c.sequence, c.values[:, 0].tolist()) for c in chunks] == [
         (("member", 0), [0, 2, 4]),
         (("member", 1), [1, 3, 5]),
@@ -162,3 +182,90 @@ def test_a_decay_table_is_read_by_position(tmp_path):
         "# A run\n# Time - Energy - Rate (-dE/dt)\n0.0 0.125 0.0005\n0.1 0.12 0.001\n"
     )
     assert read_decay(tmp_path / "decay.txt").dissipation.values.tolist() == [0.0005, 0.001]
+
+
+def test_a_compressed_table(tmp_path):
+    values, _ = read(tmp_path / "data.csv.gz", gzip.compress(CLEAN.encode()))
+    np.testing.assert_array_equal(values, VALUES)
+
+
+def test_a_word_can_be_declared_missing(tmp_path):
+    (tmp_path / "data.csv").write_text("flow\nERR\n1\nERR\n2\n")
+    (found,) = read_file(tmp_path / "data.csv", [Column("flow")], codes=["ERR"])
+    np.testing.assert_array_equal(found.values[:, 0], [np.nan, 1, np.nan, 2])
+
+
+def test_thousands_points_are_settled_by_the_rest_of_the_table(tmp_path):
+    values, _ = read(tmp_path / "data.csv", "flow;level\n1.300;0,5\n980;1,25\n")
+    assert values.tolist() == [[1300, 0.5], [980, 1.25]]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "title", "matches"),
+    [
+        ("u[0]", "u[1]", False),
+        ("u", "u[1]", False),
+        ("p (bar)", "p (psi)", False),
+        ("P (mW)", "P (MW)", False),
+        ("p (bar)", "P [BAR]", True),
+        ("p (bar)", "p", True),
+        ("flow rate", "Flow_Rate (l/s)", True),
+    ],
+)
+def test_two_names_or_units_never_match(tmp_path, wanted, title, matches):
+    frame = pd.DataFrame({title: [1.0, 3.0, 2.0]})
+    for way_in in (
+        lambda: read(tmp_path / "data.csv", frame.to_csv(index=False), [wanted]),
+        lambda: as_recordings(frame, [Column.of(wanted)]),
+    ):
+        if matches:
+            way_in()
+        else:
+            with pytest.raises(ValueError, match="there is no column"):
+                way_in()
+
+
+TIMES, WOBBLE = np.array([0, 1, 2, 3, 4, 5, 9, 10]) / 4, np.array([3, 1, 4, 1, 5, 9, 2, 6.0])
+
+
+@pytest.mark.parametrize(
+    ("others", "expected"),
+    [
+        *[({name: TIMES}, name) for name in ("sim_time", "flow-time", "t_s", "Zeit", "aika")],
+        ({"Date/Time": pd.Timestamp("2024-03-13") + pd.to_timedelta(TIMES, "s")}, "Date/Time"),
+        ({"T": 293 + WOBBLE, "t": TIMES}, "t"),
+        ({"n": range(8), "wall_time": TIMES**2, "time": TIMES}, "time"),
+        ({"elapsed (ms)": 1000 * TIMES, "t_s": TIMES}, "elapsed (ms)"),
+        ({"T": 293 + WOBBLE, "charge": WOBBLE.cumsum(), "day": [1, 2, 3, 4, 5, 6, 7, 1]}, None),
+    ],
+)
+def test_files_and_tables_find_the_same_time(tmp_path, others, expected):
+    frame = pd.DataFrame(others | {"flow": WOBBLE})
+    frame.to_csv(tmp_path / "data.csv", index=False)
+    wanted = [Column("flow")]
+    for (found,) in (read_file(tmp_path / "data.csv", wanted), as_recordings(frame, wanted)):
+        assert (found.clock and found.clock.name) == expected
+        assert np.diff(found.seconds) == pytest.approx(np.diff(TIMES) if expected else 1)
+
+
+def test_netcdf_oddities(tmp_path):
+    stamps = pd.to_datetime(["2024-01-01", None, "2024-01-03", "2024-01-04"])
+    variables = {"flow": ("time", [1.0, 2, 3, 4]), "ratio": ("time", [1, 2, 1, 2], {"units": 1})}
+    variables["date"] = "time", [20240101] * 4
+    xr.Dataset(variables, {"time": stamps}).to_netcdf(tmp_path / "data.nc")
+    _, time = read(tmp_path / "data.nc", names=["flow"])
+    np.testing.assert_array_equal(time / 86400, [0, np.nan, 2, 3])
+
+
+@pytest.mark.parametrize("rows", [20, 200_000])
+@pytest.mark.parametrize("kind", ["NETCDF3_CLASSIC", "NETCDF3_64BIT_DATA"])
+@pytest.mark.parametrize("unlimited", [[], ["time"]])
+def test_netcdf_that_is_cut_short_is_refused(tmp_path, rows, kind, unlimited):
+    path, flow = tmp_path / "data.nc", np.arange(rows) / 2
+    with netCDF4.Dataset(path, "w", format=kind) as file:
+        file.history = "A long header. " * 40
+        file.createDimension("time", None if unlimited else rows)
+        file.createVariable("flow", "f8", "time")[:] = flow
+    assert read(path, names=["flow"])[0][:, 0].tolist() == flow.tolist()
+    with pytest.raises(ValueError, match="incomplete"):
+        read(path, path.read_bytes()[:-16], ["flow"])

@@ -65,8 +65,8 @@ def test_a_slow_output_of_a_fast_input_is_served():
 
 def test_an_unrelated_source_does_no_harm_and_is_reported(fitted, lorenz_frames):
     _, target, rest = lorenz_frames
-    model = fitted.adapt(target.x, target.x.shift(5))
-    assert model.score(rest.x, rest.x.shift(5)) > 0.999
+    model = fitted.adapt(target.x, target.x.shift(5).rename("z"))
+    assert model.score(rest.x, rest.x.shift(5).rename("z")) > 0.999
     assert "does not help" in verdict(model.validation_["z"])
 
 
@@ -120,14 +120,14 @@ def test_several_inputs_and_outputs_with_their_own_gaps(lorenz_frames):
     assert model.score(rest, rest) > max(reused, 0.9)
 
 
-@pytest.mark.parametrize("harm", ["dropped", "missing", "repeated"])
+@pytest.mark.parametrize("harm", ["dropped", "missing", "restarted"])
 def test_a_break_starts_the_reservoir_again_and_says_so(adapted, lorenz_frames, caplog, harm):
     x = lorenz_frames[2].x
-    after = x.iloc[1000 if harm == "repeated" else 1010 :]
+    after = x.iloc[900 if harm == "restarted" else 1010 :]
     between = [x.iloc[1001:1010] * np.nan] if harm == "missing" else []
     found = adapted.predict(pd.concat([x.iloc[:1001], *between, after]))
     assert found.iloc[-len(after) :].equals(adapted.predict(after))
-    assert "split there" in caplog.text
+    assert "split" in caplog.text
 
 
 def test_unlabelled_rows_drive_but_are_not_learnt_from(fitted, lorenz_frames):
@@ -138,14 +138,14 @@ def test_unlabelled_rows_drive_but_are_not_learnt_from(fitted, lorenz_frames):
 
 @given(st.lists(st.integers(0, 700), max_size=5), st.sets(st.integers(0, 699), max_size=3))
 def test_chunks_change_nothing(adapted, lorenz_frames, cuts, holes):
-    inputs, restarts = lorenz_frames[2][["x"]].values[:700].copy(), np.arange(700) == 350
+    inputs = lorenz_frames[2][["x"]].values[:700].copy()
     inputs[list(holes)] = np.nan
     carry, parts = None, []
     for rows in np.split(np.arange(700), sorted(cuts)):
-        part, carry = adapted.ensemble_.predict(inputs[rows], restarts[rows], carry)
+        part, carry = adapted.ensemble_.predict(inputs[rows], carry)
         parts.append(part)
     np.testing.assert_allclose(
-        np.concatenate(parts, axis=1), adapted.ensemble_.predict(inputs, restarts)[0], atol=1e-7
+        np.concatenate(parts, axis=1), adapted.ensemble_.predict(inputs)[0], atol=1e-7
     )
 
 
@@ -177,7 +177,7 @@ def test_mistakes_are_named(fitted, lorenz_frames):
     mistakes = {
         "unknown parameter member": lambda: TransferESN().set_params(member=3),
         "not fitted": lambda: TransferESN().predict(target.x),
-        "sampled every 0.02": lambda: fitted.predict(target.x.iloc[::2]),
+        "sampled every 0.05": lambda: fitted.predict(target.x.iloc[::5]),
         "X has 901 rows, but y has 900": lambda: fitted.adapt(target.x.values, target.z.values[1:]),
         "has 3 columns, not 1": lambda: fitted.predict(target.values),
         "time runs backward": lambda: fitted.predict(target.x.iloc[::-1]),

@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Callable
 from functools import wraps
+from io import BytesIO
+from pathlib import Path
 from typing import Any, ParamSpec
 
 import matplotlib as mpl
@@ -51,10 +53,13 @@ class Sheet(Figure):
         self.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=columns)
 
     def savefig(self, fname: Any, **options: Any) -> None:
-        if str(fname).endswith(".pdf"):
-            options.setdefault("metadata", {"CreationDate": None})
+        """Drawn in memory, since matplotlib hides a full disk behind another error."""
+        kind, drawn = Path(fname).suffix[1:].lower(), BytesIO()
+        if kind == "pdf":
+            options["metadata"] = {"CreationDate": None} | options.get("metadata", {})
         with mpl.rc_context(_SETTINGS):
-            super().savefig(fname, **options)
+            super().savefig(drawn, format=kind, **options)
+        Path(fname).write_bytes(drawn.getvalue())
 
 
 def styled(draw: Callable[_Arguments, Figure]) -> Callable[_Arguments, Figure]:

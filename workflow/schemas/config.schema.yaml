@@ -189,6 +189,7 @@ properties:
         input: {$ref: "#/$defs/names"}
         output: {$ref: "#/$defs/names"}
         time: {$ref: "#/$defs/name"}
+        missing: {type: [number, string, array], items: {type: [number, string]}}
         mu: {type: [number, string], minimum: 0, pattern: "^(inf|[0-9.]+([eE][-+]?[0-9]+)?)$"}
         members: {$ref: "#/$defs/count"}
         size: {$ref: "#/$defs/count"}

@@ -85,11 +85,13 @@ def dns(
         log.warning("%s", unresolved)
 
     from echoshift.files import netcdf
+    from echoshift.files.atomic import require_writable
     from echoshift.machine import usable_cores
     from echoshift.systems.navier_stokes.resumable import simulate
     from echoshift.systems.navier_stokes.velocity_field import read_field
 
     field, threads = read_field(initial) if initial else None, threads or usable_cores()
+    require_writable(out)
     series = simulate(parameters, duration, checkpoint, field, device, threads, checkpoint_every)
     netcdf.write(series, out)
     means = (float(series[name].mean()) for name in ("reynolds", "turnover_time", "kmax_eta"))

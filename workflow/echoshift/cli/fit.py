@@ -5,7 +5,13 @@ from typing import Any
 
 import click
 
-from echoshift.cli.options import EXISTING_FILE, NEW_FILE, require_distinct, time_option
+from echoshift.cli.options import (
+    EXISTING_FILE,
+    NEW_FILE,
+    missing_option,
+    require_distinct,
+    time_option,
+)
 
 _FILES: Any = {"type": EXISTING_FILE, "multiple": True, "required": True}
 
@@ -22,6 +28,7 @@ _FILES: Any = {"type": EXISTING_FILE, "multiple": True, "required": True}
 @click.option("--model", type=NEW_FILE, required=True, help="The NetCDF file to write.")
 @click.option("--mu", type=click.FloatRange(min=0), help="Fix the transfer rate; 0 and inf too.")
 @time_option
+@missing_option
 @click.option(
     "--plot", "plots", type=NEW_FILE, multiple=True, help="[default: MODEL, ending in .pdf]"
 )
@@ -45,13 +52,13 @@ def fit(
 
     Files are NetCDF or delimited text. --source, --target, --input and --output may repeat.
     """
-    plots = plots or (model.with_suffix(".pdf"),)
+    from echoshift.sensor.from_files import default_plot, fit_files
+
+    plots = plots or (default_plot(model),)
     require_distinct([model, *plots, options["sweep"]], [*sources, *targets])
     for plot in plots:
         if plot.suffix.lower() not in (".pdf", ".png", ".svg"):
             raise ValueError(f"the plot {plot} must end in .pdf, .png or .svg")
-
-    from echoshift.sensor.from_files import fit_files
 
     click.echo(fit_files(sources, targets, inputs, outputs, model, plots, **options))
     click.echo(f"Wrote {model} and {', '.join(map(str, plots))}.")

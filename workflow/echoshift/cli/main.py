@@ -17,6 +17,8 @@ class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
+        except BrokenPipeError:
+            raise  # The reader has had enough, which click takes quietly.
         except USER_ERRORS as error:
             if context.params["traceback"]:
                 raise

@@ -7,18 +7,25 @@ import click
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+IN_OR_PIPE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 
 time_option = click.option(
     "--time",
     metavar="NAME",
-    help="The time column, or `none` for evenly spaced rows.  [default: found by its name]",
+    help="The time column, or `none` for evenly spaced rows.  [default: found]",
+)
+missing_option = click.option(
+    "--missing",
+    metavar="CODE",
+    multiple=True,
+    help="A number or word that stands for a missing value; `none` takes every number as measured.",
 )
 
 
 def require_distinct(written: Iterable[Path | None], read: Iterable[Path | None]) -> None:
-    taken = {path.resolve() for path in read if path}
+    taken = {path.resolve() for path in read if path and str(path) != "-"}
     for path in filter(None, written):
-        if path.resolve() in taken:
+        if path.resolve() in taken and not path.is_char_device():
             raise ValueError(
                 f"{path} would be overwritten, but it is also an input or another output"
             )

@@ -4,22 +4,26 @@ from pathlib import Path
 
 import click
 
-from echoshift.cli.options import EXISTING_FILE, NEW_FILE, require_distinct, time_option
+from echoshift.cli import options
 
 
 @click.command()
-@click.argument("model", type=EXISTING_FILE)
-@click.argument("file", type=EXISTING_FILE)
-@click.option("--out", type=NEW_FILE, required=True, help="CSV, or NetCDF if it ends in .nc.")
-@time_option
-def predict(model: Path, file: Path, out: Path, time: str | None) -> None:
+@click.argument("model", type=options.EXISTING_FILE)
+@click.argument("file", type=options.IN_OR_PIPE)
+@click.option("--out", type=options.NEW_FILE, required=True, help="CSV, .csv.gz, .nc or -.")
+@options.time_option
+@options.missing_option
+def predict(model: Path, file: Path, out: Path, time: str | None, missing: tuple[str, ...]) -> None:
     """Infer MODEL's outputs, with a 90% band, for every row of FILE.
 
-    Rows are empty while the reservoirs warm up: at the start, and after each gap.
+    Rows are empty while the model warms up: at the start, and after each gap. "-" is standard
+    input or output, a row at a time.
     """
-    require_distinct([out], [model, file])
+    options.require_distinct([out], [model, file])
 
+    from echoshift.files.atomic import is_stream
     from echoshift.sensor.from_files import predict_file
 
-    predict_file(model, file, out, time)
-    click.echo(f"Wrote {out}.")
+    predict_file(model, file, out, time, missing)
+    if str(out) != "-" and not is_stream(out):
+        click.echo(f"Wrote {out}.")

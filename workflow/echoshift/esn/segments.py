@@ -1,4 +1,4 @@
-"""Cutting a recording into evenly sampled segments, so that time never closes up over a gap."""
+"""Unbroken, evenly sampled data, so that time never closes up over a gap."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -12,40 +12,25 @@ Flags = NDArray[np.bool_]
 
 
 class Segment(NamedTuple):
-    """Rows with every input present. An output is NaN where it was not measured."""
+    """Evenly spaced rows with every input present. An output is NaN where it was not measured."""
 
     inputs: Array
     outputs: Array
+    offsets: Array  # How long after its row each output was measured, from -0.5 to 0.5 rows.
+
+    @classmethod
+    def on_grid(cls, inputs: Array, outputs: Array) -> "Segment":
+        return cls(inputs, outputs, np.zeros(outputs.shape))
+
+    def columns(self, chosen: list[int]) -> "Segment":
+        return Segment(self.inputs, self.outputs[:, chosen], self.offsets[:, chosen])
 
 
-def sampling_interval(times: Sequence[Array]) -> float | None:
-    """The mean of the ordinary steps, which is right even if the time stamps are rounded."""
-    steps = np.concatenate([np.diff(time) for time in times] or [np.empty(0)])
-    steps = steps[np.isfinite(steps)]
-    if not len(steps):
-        return None
-    if (steps < 0).mean() > 0.5:
-        raise ValueError("time runs backward: put the earliest row first")
-    if (steps == 0).mean() > 0.45:
-        raise ValueError(
-            "most times are repeated: give each run a file of its own, or record time more finely"
-        )
-    usual = np.quantile(steps[steps > 0], 0.5, method="lower")
-    return float(steps[abs(steps - usual) <= usual / 2].mean())
-
-
-def irregular(time: Array, interval: float, previous: float = np.nan) -> Flags:
-    """Whether each row fails to follow the one before by about one interval."""
-    return ~(abs(np.diff(time, prepend=previous) - interval) <= interval / 2)
-
-
-def runs(inputs: Array, restarts: Flags) -> Iterator[slice]:
-    """The longest runs of complete rows that have no restart after their first row."""
-    present = np.asarray(~np.isnan(inputs).any(axis=1))
-    joined = present[1:] & present[:-1] & ~restarts[1:]
-    starts = np.flatnonzero(present & np.concatenate([[True], ~joined]))
-    stops = np.flatnonzero(present & np.concatenate([~joined, [True]])) + 1
-    return map(slice, starts.tolist(), stops.tolist())
+def runs(values: Array) -> list[slice]:
+    """The longest runs of rows without a NaN."""
+    complete = ~np.isnan(values).any(axis=1)
+    edges = np.flatnonzero(np.diff(complete, prepend=False, append=False))
+    return [slice(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]
 
 
 def labelled_rows(segment: Segment, washout: int) -> NDArray[np.intp]:
@@ -53,13 +38,13 @@ def labelled_rows(segment: Segment, washout: int) -> NDArray[np.intp]:
 
 
 def output_groups(segments: Sequence[Segment]) -> Iterator[tuple[list[int], list[Segment]]]:
-    """Outputs that are measured on the same rows, with the segments cut down to them."""
-    missing = np.vstack([np.isnan(segment.outputs) for segment in segments])
+    """Outputs that are measured at the same times, with the segments cut down to them."""
+    when = np.vstack([np.where(np.isnan(each.outputs), 1, each.offsets) for each in segments])
     groups: dict[bytes, list[int]] = {}
-    for column in range(missing.shape[1]):
-        groups.setdefault(np.packbits(missing[:, column]).tobytes(), []).append(column)
+    for column in range(when.shape[1]):
+        groups.setdefault(when[:, column].tobytes(), []).append(column)
     for columns in groups.values():
-        yield columns, [Segment(inputs, outputs[:, columns]) for inputs, outputs in segments]
+        yield columns, [segment.columns(columns) for segment in segments]
 
 
 def excerpts(segments: Sequence[Segment], washout: int, count: int) -> list[Segment]:

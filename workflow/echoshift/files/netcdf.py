@@ -1,5 +1,7 @@
 """The NetCDF files that echoshift writes: versioned, with provenance, and replaced atomically."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import xarray as xr
@@ -11,12 +13,22 @@ from echoshift.files.versions import require_known
 FORMAT_VERSION = 1
 
 
-def write(dataset: xr.Dataset, path: Path) -> None:
+@contextmanager
+def writing(path: Path) -> Iterator[Path]:
+    """`replacing`. netCDF4 reports a full disk as a RuntimeError."""
+    try:
+        with replacing(path) as partial:
+            yield partial
+    except RuntimeError as error:
+        raise OSError(f"cannot write NetCDF: is the disk or the quota full? ({error})") from None
+
+
+def write(dataset: xr.Dataset, path: Path, version: int = FORMAT_VERSION) -> None:
     unnamed = [name for name, array in dataset.variables.items() if "long_name" not in array.attrs]
     if unnamed:
         raise ValueError(f"{path.name}: {', '.join(map(str, unnamed))} must have a long_name")
-    stamped = dataset.drop_encoding().assign_attrs(format_version=FORMAT_VERSION)
-    with replacing(path) as partial:
+    stamped = dataset.drop_encoding().assign_attrs(format_version=version)
+    with writing(path) as partial:
         stamped.assign_attrs(provenance.attributes()).to_netcdf(partial)
 
 
@@ -25,10 +37,10 @@ def is_netcdf(path: Path) -> bool:
         return file.read(4) in (b"CDF\1", b"CDF\2", b"CDF\5", b"\x89HDF")
 
 
-def read(path: Path) -> xr.Dataset:
+def read(path: Path, newest: int = FORMAT_VERSION) -> xr.Dataset:
     dataset = xr.load_dataset(path, engine="netcdf4")
     version = dataset.attrs.get("format_version")
     if version is None:
         raise ValueError(f"{path} was not written by echoshift")
-    require_known(path, version, FORMAT_VERSION)
+    require_known(path, version, newest)
     return dataset

@@ -1,7 +1,7 @@
 """Closed-loop forecasts of users' own series."""
 
 from copy import copy
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -15,14 +15,10 @@ from echoshift.forecast import model_file
 from echoshift.forecast.adaptation import TargetData
 from echoshift.forecast.network import ForecastSettings, train
 from echoshift.forecast.pod import OneStepModel
-from echoshift.recordings.forms import (
-    Data,
-    as_recordings,
-    column_names,
-    is_several,
-    select,
-)
-from echoshift.recordings.recording import as_segments, common_interval
+from echoshift.recordings.cleaning import cleaned
+from echoshift.recordings.forms import Data, Layout, is_several
+from echoshift.recordings.sampling import Sampling
+from echoshift.recordings.training import as_sequences, on_grid
 
 MOST_COMPONENTS = 10_000  # Larger fields should be reduced by POD first.
 
@@ -55,10 +51,10 @@ class Forecaster(Estimator):
         """Learn to take one step, and forget any earlier target."""
         if self.washout < 0:
             raise ValueError(f"washout must not be negative, not {self.washout}")
-        names, named = column_names(as_recordings(series), "u", MOST_COMPONENTS)
-        recordings = select(series, names, named)
-        interval = common_interval(recordings)
-        sequences = [segment.inputs for segment in as_segments(recordings, recordings)]
+        layout = Layout.of(series, "u", MOST_COMPONENTS)
+        recordings, names = layout.read(series), layout.names
+        sampling = Sampling.of(recordings)
+        sequences = as_sequences(recordings, sampling)
         basis = None if self.basis is None else np.ascontiguousarray(self.basis, np.float64)
         if basis is not None and (
             basis.ndim != 2
@@ -70,7 +66,7 @@ class Forecaster(Estimator):
             sequences, self.settings, (self.seed, 0), self.washout, self.model, basis
         )
         self.source_readout_, self.mu_ = self.network_.readout, float("inf")
-        self.names_, self.named_, self.interval_ = names, named, interval
+        self.layout_, self.sampling_ = layout, sampling
         return self
 
     def adapt(self, series: Data, mu: float | None = None) -> Self:
@@ -80,9 +76,7 @@ class Forecaster(Estimator):
         This estimator is adapted, and a copy of it is returned, which later calls leave alone.
         """
         self._require_fitted()
-        recordings = select(series, self.names_, self.named_)
-        common_interval(recordings, self.interval_)
-        sequences = [segment.inputs for segment in as_segments(recordings, recordings)]
+        sequences = as_sequences(self.layout_.read(series), self.sampling_)
         target = TargetData(self.network_, sequences, self.washout)
         self.network_, self.mu_ = target.adapt(self.source_readout_, mu)
         return copy(self)
@@ -96,19 +90,14 @@ class Forecaster(Estimator):
         self._require_fitted()
         if steps < 1:
             raise ValueError(f"steps must be at least 1, not {steps}")
-        recordings, rows = select(history, self.names_, self.named_), self.washout + 1
-        common_interval(recordings, self.interval_)
-        for recording in recordings:
-            recent = recording.values[-rows:]
-            if (
-                len(recent) < rows
-                or np.isnan(recent).any()
-                or recording.restarts()[-rows:][1:].any()
-            ):
-                raise ValueError(
-                    f"a history must end in {rows} rows without a gap or a missing value"
-                )
-        run = self.network_.run(np.array([each.values[-rows:] for each in recordings], order="C"))
+        recent, rows = [], self.washout + 1
+        for recording in self.layout_.read(history):
+            # Backward, so that the grid ends on the last row.
+            (backward,) = cleaned([replace(recording[::-1], time=-recording.time[::-1])])
+            recent.append(on_grid(backward, self.sampling_)[1][:rows][::-1])
+            if len(recent[-1]) < rows or np.isnan(recent[-1]).any():
+                raise ValueError(f"a history must end in {rows} rows without a gap")
+        run = self.network_.run(np.array(recent, order="C"))
         forecasts = np.stack(list(islice(run, steps)), axis=1)
         return forecasts if is_several(history) else forecasts[0]
 
@@ -116,7 +105,8 @@ class Forecaster(Estimator):
         """A hybrid's `model` is code, which is not saved: `load` needs it again."""
         self._require_fitted()
         metadata = {"settings": asdict(self.settings), "washout": self.washout, "seed": self.seed}
-        metadata |= {name: getattr(self, name) for name in _LEARNT}
+        metadata |= {"source_readout_": self.source_readout_, "mu_": self.mu_}
+        metadata |= {"layout": asdict(self.layout_), "sampling": self.sampling_}
         model_file.write(Path(path), self.network_, metadata)
 
     @classmethod
@@ -124,8 +114,7 @@ class Forecaster(Estimator):
         network, metadata = model_file.read(Path(path), model)
         settings = ForecastSettings(**metadata["settings"])
         forecaster = cls(settings, model, network.basis, metadata["washout"], metadata["seed"])
-        vars(forecaster).update({name: metadata[name] for name in _LEARNT}, network_=network)
+        forecaster.network_, forecaster.source_readout_ = network, metadata["source_readout_"]
+        forecaster.layout_ = Layout.restored(**metadata["layout"])
+        forecaster.sampling_, forecaster.mu_ = Sampling(*metadata["sampling"]), metadata["mu_"]
         return forecaster
-
-
-_LEARNT = ("source_readout_", "mu_", "names_", "named_", "interval_")

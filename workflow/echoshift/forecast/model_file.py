@@ -10,6 +10,7 @@ from echoshift.esn.storage import pack, unpack
 from echoshift.files import models
 from echoshift.forecast.network import Network
 from echoshift.forecast.pod import OneStepModel
+from echoshift.recordings.columns import Column
 
 
 def _probe(model: OneStepModel, scaling: Scaling) -> Any:
@@ -46,5 +47,11 @@ def read(path: Path, model: OneStepModel | None) -> tuple[Network, models.Metada
     ):
         raise ValueError(f"this one-step model is not the one that {path} was trained with")
     basis = file.basis.values if "basis" in file else None
+    if file.attrs["format_version"] == 1:
+        metadata["layout"] = {
+            "columns": map(Column.of, metadata["names_"]),
+            "named": metadata["named_"],
+        }
+        metadata["sampling"] = metadata["interval_"] or 1.0, metadata["interval_"] is None
     direct = metadata.pop("direct")
     return Network(unpack(file)[0], scaling, model, basis, direct, file.readout.values), metadata

@@ -1,68 +1,61 @@
-"""Finding a column by name, whatever its letter case or unit."""
+"""Finding a column by name, whatever its letter case, with or without its unit."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import NamedTuple
 
-_UNIT = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
-_TIME_NAMES = ("time", "timestamp", "datetime", "date_time", "time_stamp", "date", "t")
-_SECONDS_IN = {"ns": 1e-9, "us": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1.0, "sec": 1.0}
-_SECONDS_IN |= {"min": 60.0, "h": 3600.0, "hr": 3600.0, "d": 86400.0}
-_SECONDS_IN |= {"millisecond": 1e-3, "second": 1.0, "minute": 60.0, "hour": 3600.0, "day": 86400.0}
+_WITH_UNIT = re.compile(r"(.*\S)\s*[(\[](?![\d\s,]+[)\]])([^()\[\]]*)[)\]]")  # u[0] is a name.
 
 
-def _folded(name: str) -> str:
-    return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
+class Column(NamedTuple):
+    name: str
+    unit: str = ""
+
+    @classmethod
+    def of(cls, title: str, unit: str = "") -> "Column":
+        """`unit` is one that stands elsewhere: in a row of units, or an attribute."""
+        bracketed = _WITH_UNIT.fullmatch(title := title.strip())
+        return cls(title, bracketed[2].strip() if bracketed else unit.strip(" ()[]"))
+
+    @property
+    def bare(self) -> str:
+        bracketed = _WITH_UNIT.fullmatch(self.name)
+        return bracketed[1] if bracketed else self.name
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit and self.bare == self.name else self.name
 
 
-def _bare(name: str) -> str:
-    return _folded(_UNIT.sub("", name.strip()))
+def folded(text: str) -> str:
+    return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", text).casefold())
 
 
-def matches(wanted: str, names: Sequence[str]) -> list[int]:
-    """Exact matches, or else those in another case, or else those with a unit after the name."""
-    for simplify in (str.strip, _folded, _bare):
-        if found := [i for i, name in enumerate(names) if simplify(name) == simplify(wanted)]:
+def _same_unit(ours: str, theirs: str) -> bool:
+    milli_and_mega = {ours[:1], theirs[:1]} == {"m", "M"} and ours[1:] == theirs[1:] != ""
+    return not (ours and theirs) or (folded(ours) == folded(theirs) and not milli_and_mega)
+
+
+def named_alike(wanted: Column, columns: Sequence[Column]) -> list[int]:
+    """Those with this very name, or else those that have it in another case or with any unit."""
+    for key in (lambda c: c.name, lambda c: c.bare, lambda c: folded(c.bare)):
+        if found := [index for index, column in enumerate(columns) if key(column) == key(wanted)]:
             return found
     return []
 
 
-def locate(wanted: str, names: Sequence[str]) -> int:
-    found = matches(wanted, names)
-    if not found:
-        known = ", ".join(filter(None, names)) or "unnamed"
-        raise ValueError(f"there is no column {wanted!r}; the columns are {known}")
-    if len(found) > 1:
-        raise ValueError(f"{wanted!r} could be any of {', '.join(repr(names[i]) for i in found)}")
-    return found[0]
-
-
-def locate_all(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
-    if list(wanted) == list(names) and len(set(names)) == len(names):
-        return list(range(len(names)))
-    found = [locate(name, names) for name in wanted]
-    for place, index in enumerate(found):
-        if index in found[:place]:
-            raise ValueError(f"the column {names[index]!r} is named twice as an input or output")
-    return found
-
-
-def time_columns(names: Sequence[str], taken: Sequence[int]) -> list[int]:
-    """The time column, or a date and a time column, or none. `taken` columns hold data."""
-    free = {_bare(name): index for index, name in enumerate(names) if index not in taken}
-    if "date" in free and "time" in free:
-        return [free["date"], free["time"]]
-    exact = [free[name] for name in _TIME_NAMES if name in free]
-    partial = [index for name, index in free.items() if re.match(r"(time|date|elapsed)(_|$)", name)]
-    return (exact or partial)[:1]
-
-
-def seconds_in(unit: str) -> float | None:
-    unit = _folded(unit)
-    return _SECONDS_IN.get(unit) or _SECONDS_IN.get(unit.removesuffix("s"))
-
-
-def unit_of(name: str) -> str:
-    """What follows a name in brackets, or after its last underscore."""
-    found = _UNIT.search(name.strip())
-    return found[1] if found else name.partition("_")[2].rpartition("_")[2]
+def locate(wanted: Sequence[Column], columns: Sequence[Column]) -> list[int]:
+    if list(wanted) == list(columns) and len(set(columns)) == len(columns):
+        return list(range(len(columns)))
+    chosen: list[int] = []
+    for each in wanted:
+        found = [i for i in named_alike(each, columns) if _same_unit(each.unit, columns[i].unit)]
+        if not found:
+            known = ", ".join(filter(None, map(str, columns))) or "unnamed"
+            raise ValueError(f"there is no column {str(each)!r}; the columns are {known}")
+        if len(found) > 1:
+            raise ValueError(f"{str(each)!r} could be any of {[str(columns[i]) for i in found]}")
+        if found[0] in chosen:
+            raise ValueError(f"the column {each.name!r} is named twice as an input or output")
+        chosen += found
+    return chosen

@@ -1,41 +1,43 @@
 """Users' arrays, tables and Datasets as recordings, and results back in the same form."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from echoshift.recordings import columns
-from echoshift.recordings.cells import Array, seconds
-from echoshift.recordings.recording import Recording
+from echoshift.recordings.clock import NO_TIME
+from echoshift.recordings.columns import Column
+from echoshift.recordings.reading import recordings
+from echoshift.recordings.recording import Recording, Sheet
 
 Data = Any
 """An array, a pandas or xarray object, or a list of them with one for each independent sequence."""
 
 
-def _from_frame(frame: pd.DataFrame, wanted: Sequence[str]) -> Recording:
-    names = [name for name in frame.columns if isinstance(name, str)]
-    named = len(names) == frame.shape[1]
-    if named and wanted and frame.shape[1] > 1:
-        frame = frame.iloc[:, columns.locate_all(wanted, names)]
-    for name, kind in frame.dtypes.items():
-        if kind.kind not in "fiub":
-            raise ValueError(
-                f"column {name!r} is not numeric; if it is the time, make it the index"
-            )
+def _from_frame(frame: pd.DataFrame, wanted: Sequence[Column] | None) -> Recording:
+    named = all(isinstance(name, str) for name in frame.columns)
+    units = frame.attrs.get("units", {})
+    columns = [Column.of(str(name), units.get(name, "")) for name in frame.columns]
     index = frame.index.to_timestamp() if isinstance(frame.index, pd.PeriodIndex) else frame.index
-    if index.dtype.kind in "mM":
-        time = seconds(index)
-    elif index.dtype.kind in "fiu":
-        time = np.asarray(index, np.float64)
-    else:
+    if isinstance(index, pd.MultiIndex):
         raise ValueError("the index must hold dates or numbers; pass separate runs as a list")
-    values = frame.to_numpy(np.float64, na_value=np.nan)
-    return Recording(
-        values, tuple(frame.columns) if named else None, time, index.dtype.kind in "iu"
-    )
+    if not len(frame):
+        raise ValueError("too few rows: there is no data")
+    rows, axis = pd.RangeIndex(len(frame), name="row"), None
+    table = frame.set_axis(rows).set_axis(range(len(columns)), axis=1)
+    if not (isinstance(index, pd.RangeIndex) and index.step == 1 and index.name is None):
+        axis = len(columns)
+        table[axis] = index.array
+        columns.append(Column.of(str(index.name or "index"), units.get(index.name, "")))
+    sheet = Sheet(columns, [table], axis=axis)
+    time = NO_TIME if not named and axis is None else None
+    (recording,) = recordings(sheet, wanted if named else None, time, "the data")
+    if axis is None and not recording.clock:
+        recording = replace(recording, time=np.asarray(index, np.float64))
+    return recording if named else replace(recording, columns=None)
 
 
 def _arranged(data: xr.DataArray | xr.Dataset) -> xr.DataArray:
@@ -64,40 +66,62 @@ def _is_many(data: Data) -> bool:
     )
 
 
-def as_recordings(data: Data, wanted: Sequence[str] = ()) -> list[Recording]:
-    """A table may hold more columns than the `wanted` ones."""
+def _frames(data: xr.DataArray | xr.Dataset) -> Iterator[pd.DataFrame]:
+    arrays = [*data.coords.values(), *(data.values() if isinstance(data, xr.Dataset) else [data])]
+    for run in _arranged(data):
+        frame = pd.DataFrame(run.to_pandas())
+        frame.attrs["units"] = {array.name: str(array.attrs.get("units", "")) for array in arrays}
+        yield frame if "time" in run.coords else frame.reset_index(drop=True)
+
+
+def as_recordings(data: Data, wanted: Sequence[Column] | None = None) -> list[Recording]:
+    """The `wanted` columns of a table that has names; otherwise all its columns but the time."""
     if _is_many(data):
         return [recording for item in data for recording in as_recordings(item, wanted)]
     if isinstance(data, Recording):
-        found = [data]
-    elif isinstance(data, pd.Series | pd.DataFrame):
-        found = [_from_frame(pd.DataFrame(data), wanted)]
-    elif isinstance(data, xr.DataArray | xr.Dataset):
-        found = [_from_frame(pd.DataFrame(run.to_pandas()), wanted) for run in _arranged(data)]
-    else:
-        values = np.ma.filled(np.ma.asarray(data, np.float64), np.nan)
-        if values.ndim not in (1, 2, 3):
-            raise ValueError("an array must be (time,), (time, column) or (sequence, time, column)")
-        values = values[:, None] if values.ndim == 1 else values
-        found = [Recording(run) for run in (values if values.ndim == 3 else [values])]
-    for recording in found:
-        if (infinite := np.argwhere(np.isinf(recording.values))).size:
-            raise ValueError("row {}, column {} is infinite".format(*infinite[0]))
-    return found
+        return [data]
+    if isinstance(data, pd.Series | pd.DataFrame):
+        return [_from_frame(pd.DataFrame(data), wanted)]
+    if isinstance(data, xr.DataArray | xr.Dataset):
+        return [_from_frame(frame, wanted) for frame in _frames(data)]
+    values = np.ma.filled(np.ma.asarray(data, np.float64), np.nan)
+    if values.ndim not in (1, 2, 3):
+        raise ValueError("an array must be (time,), (time, column) or (sequence, time, column)")
+    return [
+        _from_frame(pd.DataFrame(run), None) for run in (values if values.ndim == 3 else [values])
+    ]
 
 
-def select(data: Data, names: Sequence[str], named: bool) -> list[Recording]:
-    return [each.select(names, named) for each in as_recordings(data, names if named else ())]
+@dataclass(frozen=True)
+class Layout:
+    """The columns that a model knows. Where it or the data have no names, they go by position."""
 
+    columns: tuple[Column, ...]
+    named: bool
 
-def column_names(recordings: list[Recording], prefix: str, most: int) -> tuple[list[str], bool]:
-    """The columns' names, and whether they came with the data."""
-    if not recordings:
-        raise ValueError("too few rows: there is no data")
-    names, count = recordings[0].names, recordings[0].values.shape[1]
-    if not 1 <= count <= most:
-        raise ValueError(f"{prefix} must have from 1 to {most} columns, not {count}")
-    return list(names or (f"{prefix}{index}" for index in range(count))), names is not None
+    @classmethod
+    def of(cls, data: Data, prefix: str, most: int) -> "Layout":
+        if not (found := as_recordings(data)):
+            raise ValueError("too few rows: there is no data")
+        columns, count = found[0].columns, found[0].values.shape[1]
+        if not 1 <= count <= most:
+            raise ValueError(f"{prefix} must have from 1 to {most} columns, not {count}")
+        return cls(columns or tuple(Column(f"{prefix}{i}") for i in range(count)), bool(columns))
+
+    @classmethod
+    def restored(cls, columns: Sequence[Sequence[str]], named: bool) -> "Layout":
+        return cls(tuple(Column(*column) for column in columns), named)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def read(self, data: Data) -> list[Recording]:
+        found = as_recordings(data, self.columns if self.named else None)
+        for recording in found:
+            if (count := recording.values.shape[1]) != len(self.columns):
+                raise ValueError(f"{recording.label} has {count} columns, not {len(self.columns)}")
+        return found
 
 
 def is_several(data: Data) -> bool:
@@ -106,7 +130,7 @@ def is_several(data: Data) -> bool:
     return _is_many(data) or np.ndim(data) == 3
 
 
-def shaped_like(data: Data, results: list[Array], names: Sequence[str], flat: bool) -> Data:
+def shaped_like(data: Data, results: list[Any], names: Sequence[str], flat: bool) -> Data:
     """Results, one for each recording, in the form of `data`. Takes them from the list's front."""
     if _is_many(data):
         return [shaped_like(item, results, names, flat) for item in data]

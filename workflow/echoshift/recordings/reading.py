@@ -1,156 +1,103 @@
-"""A user's recording, from NetCDF or delimited text, a chunk of rows at a time."""
+"""The one path from a table to a recording, whether the table was a file or an object."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+import gzip
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
-import netCDF4
 import numpy as np
 import pandas as pd
 
 from echoshift.files.netcdf import is_netcdf
-from echoshift.recordings import cells, columns
-from echoshift.recordings.cells import Array
-from echoshift.recordings.table import Table
+from echoshift.recordings import cells
+from echoshift.recordings.clock import find_clock
+from echoshift.recordings.columns import Column, locate
+from echoshift.recordings.netcdf_tables import read_tables
+from echoshift.recordings.recording import Recording, Sheet
+from echoshift.recordings.table import read_table
 
-NO_TIME = "none"
-CHUNK_ROWS = 100_000
-
-
-@dataclass(frozen=True)
-class Clock:
-    """What the time values mean. `attributes` follow the CF conventions."""
-
-    name: str
-    attributes: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def seconds(self) -> float:
-        """Seconds in one unit of time; 1 if the unit is unknown."""
-        return columns.seconds_in(self.attributes.get("units", "").partition(" since")[0]) or 1.0
+STANDARD_STREAM = Path("-")
+MOST_VALUES = 200_000_000  # To be held in memory: 1.6 GB.
 
 
-@dataclass(frozen=True)
-class Chunk:
-    values: Array  # (row, column), with NaN where a value is missing.
-    time: Array | None
-    clock: Clock | None
-    sequence: tuple[str, int] | None = None  # A second NetCDF dimension, and the place along it.
-
-
-def _require_finite(values: Array, names: Sequence[str], places: Sequence[int], unit: str) -> None:
-    if (infinite := np.argwhere(np.isinf(values))).size:
-        row, column = infinite[0]
-        raise ValueError(f"{unit} {places[row]}: {names[column]!r} is infinite")
-
-
-def _without_trailing_empty_rows(frames: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+def _without_padding(frames: Iterable[pd.DataFrame], timed: bool) -> Iterator[pd.DataFrame]:
+    """An empty line is a missing sample only between two rows, and if no time shows the gap."""
     waiting: list[pd.DataFrame] = []
     for frame in frames:
-        filled = np.flatnonzero(frame.notna().any(axis=1))
-        end = filled[-1] + 1 if len(filled) else 0
+        filled = frame.notna().to_numpy().any(axis=1)
+        end = len(frame) - int(filled[::-1].argmax()) if filled.any() else 0
         if end:
-            yield from (*waiting, frame[:end])
+            yield from [frame[filled]] if timed else [*waiting, frame[:end]]
             waiting = []
-        if end < len(frame):
-            waiting.append(frame[end:])
+        waiting += [frame[end:]] * (end < len(frame) and not timed)
 
 
-def _text_chunks(path: Path, names: Sequence[str], time: str | None) -> Iterator[Chunk]:
-    table = Table.open(path, names)
-    chosen = columns.locate_all(names, table.names)
-    if time is None:
-        timing = columns.time_columns(table.names, taken=chosen)
-    else:
-        timing = [] if time == NO_TIME else [columns.locate(time, table.names)]
-    reader = cells.TimeColumn(table.separator)
-    for frame in _without_trailing_empty_rows(table.chunks(as_text=timing)):
-        if timing:  # The times show any gap, so an empty row means nothing.
-            frame = frame.dropna(how="all")
-        found = [frame[index].rename(table.names[index]) for index in chosen]
-        values = np.column_stack([cells.numbers(each, table.separator) for each in found])
-        _require_finite(values, names, frame.index, "line")
-        if not timing:
-            yield Chunk(values, None, None)
-            continue
-        title = table.names[timing[-1]]
-        stamps = frame[timing[0]]
-        if len(timing) == 2:
-            stamps = stamps.str.strip() + " " + frame[timing[1]].str.strip()
-        times = reader.read(stamps.rename(title))
-        _require_finite(times[:, None], [title], frame.index, "line")
-        units = reader.units or columns.unit_of(title)
-        known = reader.units or columns.seconds_in(units)
-        yield Chunk(values, times, Clock(title, {"units": units} if known else {}))
+def recordings(
+    sheet: Sheet, wanted: Sequence[Column] | None, time: str | None, label: str
+) -> Iterator[Recording]:
+    """The `wanted` columns, or else all but the time, a block of rows at a time."""
+    chosen = None if wanted is None else locate(wanted, sheet.columns)
+    if (first := next(frames := iter(sheet.frames), None)) is None:
+        return
+    parts, clock, read_time = find_clock(sheet, chosen, time, first) or ((), None, None)
+    if chosen is None:
+        chosen = [index for index in first if index not in (*parts, sheet.axis)]
+    columns, place, done = tuple(sheet.columns[index] for index in chosen), first.index.name, 0
+    marks = sheet.decimal_marks or [""] * len(sheet.columns)
+    frames = chain([first], frames)
+    for frame in _without_padding(frames, bool(clock)) if place == "line" else frames:
+        found = [cells.numbers(frame[i].rename(sheet.columns[i].name), marks[i]) for i in chosen]
+        times = read_time(frame) if read_time else np.arange(done, done + len(frame), dtype=float)
+        table, places = np.column_stack([*found, times]), frame.index.to_numpy()
+        if (infinite := np.argwhere(np.isinf(table))).size:
+            row, column = infinite[0]
+            name = sheet.columns[[*chosen, *parts][column]].name
+            raise ValueError(f"{place} {places[row]}: {name!r} is infinite")
+        yield Recording(table[:, :-1], columns, times, clock, places, place, label, sheet.sequence)
+        done += len(frame)
 
 
-def _time_dimension(variable: Any, clock: Any) -> str:
-    long = [
-        name for name, size in zip(variable.dimensions, variable.shape, strict=True) if size != 1
-    ]
-    if clock is not None and clock.dimensions[0] in variable.dimensions:
-        along = clock.dimensions[0]
-    else:
-        named = columns.time_columns(long, taken=[])
-        along = long[named[0]] if named else long[0] if len(long) == 1 else None
-    if along is None or len(set(long) - {along}) > 1:
-        raise ValueError(
-            f"{variable.name!r} lies on {variable.dimensions}, but must lie on time "
-            "and at most one other dimension, of independent runs"
-        )
-    return str(along)
-
-
-def _floats(stored: Any) -> Array:
-    return np.ravel(np.ma.filled(np.ma.asarray(stored, np.float64), np.nan))
-
-
-def _netcdf_chunks(path: Path, names: Sequence[str], time: str | None) -> Iterator[Chunk]:
-    # netCDF4 unpacks integers, and masks fill values and values outside the valid range.
-    with netCDF4.Dataset(path) as file:
-        known = [name for name, v in file.variables.items() if np.dtype(v.dtype).kind in "fiu"]
-        chosen = columns.locate_all(names, known)
-        variables = [file[known[index]] for index in chosen]
-        first = variables[0]
-        if len({frozenset(variable.dimensions) for variable in variables}) > 1:
-            raise ValueError(f"{', '.join(names)} do not lie on the same dimensions")
-        axes = [n for n in known if file[n].ndim == 1 and file[n].dimensions[0] in first.dimensions]
-        axes = [name for name in axes if known.index(name) not in chosen]
-        if time is None:
-            dated = [
-                i for i, name in enumerate(axes) if " since " in getattr(file[name], "units", "")
-            ]
-            timing = columns.time_columns(axes, taken=[]) or dated
-        else:
-            timing = [] if time == NO_TIME else [columns.locate(time, axes)]
-        stamps = file[axes[timing[0]]] if timing else None
-        clock = None
-        if stamps is not None:
-            attributes = {
-                key: stamps.getncattr(key)
-                for key in ("units", "calendar")
-                if key in stamps.ncattrs()
-            }
-            clock = Clock(stamps.name, attributes)
-        along = _time_dimension(first, stamps)
-        across = next(
-            (d for d in first.dimensions if d != along and len(file.dimensions[d]) > 1), ""
-        )
-        for run in range(len(file.dimensions[across]) if across else 1):
-            for start in range(0, len(file.dimensions[along]), CHUNK_ROWS):
-                rows = slice(start, start + CHUNK_ROWS)
-                place = {along: rows, across: run}
-                parts = [v[tuple(place.get(d, 0) for d in v.dimensions)] for v in variables]
-                values = np.column_stack([_floats(part) for part in parts])
-                _require_finite(values, names, range(start, rows.stop), "index")
-                times = None if stamps is None else _floats(stamps[rows])
-                yield Chunk(values, times, clock, (across, run) if across else None)
-
-
-def read_chunks(path: Path, names: Sequence[str], time: str | None = None) -> Iterator[Chunk]:
-    """The named columns. `time` names the time column or is NO_TIME; by default it is sought."""
+def read_file(
+    path: Path, wanted: Sequence[Column], time: str | None = None, codes: Sequence[str] = ()
+) -> Iterator[Recording]:
+    """NetCDF or delimited text; "-" is standard input. `time` names the time column, or is none."""
+    label = "standard input" if path == STANDARD_STREAM else str(path)
     try:
-        yield from (_netcdf_chunks if is_netcdf(path) else _text_chunks)(path, names, time)
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        if path.is_file() and is_netcdf(path):
+            for sheet in read_tables(path, wanted, time):
+                yield from recordings(sheet, wanted, time, label)
+            return
+        opened: Any = gzip.open if path.suffix == ".gz" else open
+        stream: Any
+        with (
+            nullcontext(sys.stdin.buffer)
+            if path == STANDARD_STREAM
+            else opened(path, "rb") as stream
+        ):
+            yield from recordings(read_table(stream, wanted, codes), wanted, time, label)
+    except (ValueError, EOFError, RuntimeError) as error:
+        raise ValueError(f"{label}: {error}") from None
+
+
+def read_whole(
+    paths: Sequence[Path], wanted: Sequence[Column], time: str | None, codes: Sequence[str]
+) -> list[Recording]:
+    """Every sequence of every file, with its columns named as `wanted` and in the first's units."""
+    found, size = [], 0
+    for path in paths:
+        for _, sequence in groupby(read_file(path, wanted, time, codes), lambda r: r.sequence):
+            blocks = []
+            for block in sequence:
+                blocks.append(block)
+                if (size := size + block.values.size) > MOST_VALUES:
+                    raise ValueError(f"{path}: over {MOST_VALUES:,} values; use a part of it")
+            pairs = zip(wanted, blocks[0].columns or (), strict=True)
+            wanted = tuple(Column(ours.name, ours.unit or theirs.unit) for ours, theirs in pairs)
+            found.append(replace(Recording.joined(blocks), columns=wanted))
+    if not found:
+        raise ValueError(f"too few rows: {paths[0]} has none")
+    return found

@@ -1,106 +1,114 @@
-"""Recordings: their sampling rate, and their unbroken segments."""
+"""A recording: what every file, table and array becomes."""
 
-import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from echoshift.esn.segments import Flags, Segment, irregular, runs, sampling_interval
-from echoshift.recordings import columns
-from echoshift.recordings.cells import Array
+from echoshift.esn.readout import Array
+from echoshift.recordings.columns import Column, folded
 
-log = logging.getLogger(__name__)
+_SECONDS_IN = {"ns": 1e-9, "us": 1e-6, "μs": 1e-6, "ms": 1e-3, "msec": 1e-3, "s": 1, "sec": 1}
+_SECONDS_IN |= {"nanosecond": 1e-9, "microsecond": 1e-6, "millisecond": 1e-3, "second": 1}
+_SECONDS_IN |= {"min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600, "d": 86400}
+_SECONDS_IN |= {"day": 86400, "week": 604800, "month": 2629746, "year": 31556952}
 
-SAME_RATE = 0.01  # Relative difference between sampling intervals that count as equal.
+
+def seconds_in(unit: str) -> float | None:
+    """Of a unit of time, which may be a CF one such as `days since 2000-01-01`."""
+    unit = folded(unit.partition(" since ")[0])
+    return _SECONDS_IN.get(unit) or _SECONDS_IN.get(unit.removesuffix("s"))
+
+
+class Sheet(NamedTuple):
+    """A table as it was found, a block of rows at a time. The index numbers the lines or rows."""
+
+    columns: list[Column]
+    frames: Iterable[pd.DataFrame]
+    decimal_marks: Sequence[str] = ()
+    axis: int | None = None  # A column that the format itself holds to be the index.
+    calendar: str = ""
+    sequence: tuple[str, int] | None = None  # A second NetCDF dimension, and the place along it.
+
+
+class Clock(NamedTuple):
+    """What the times mean. `units` and `calendar` follow the CF conventions."""
+
+    name: str
+    units: str = ""
+    calendar: str = ""
+    counts: bool = False  # Whole numbers with no sign of being a time: they show gaps, not a rate.
 
 
 @dataclass(frozen=True)
 class Recording:
-    """One sequence, shaped (row, column)."""
+    """Consecutive rows of one sequence. Without a clock, `time` counts the rows."""
 
-    values: Array
-    names: tuple[str, ...] | None = None
-    time: Array | None = None
-    numbered: bool = False  # The times are row numbers, which show gaps but not a sampling rate.
+    values: Array  # (row, column), with NaN where a value is missing.
+    columns: tuple[Column, ...] | None
+    time: Array
+    clock: Clock | None
+    places: NDArray[np.int64]  # Each row's number in its file or table, for messages.
+    place: str = "row"
     label: str = "the data"
+    sequence: tuple[str, int] | None = None
 
-    def interval(self) -> float | None:
-        try:
-            return None if self.time is None else sampling_interval([self.time])
-        except ValueError as error:
-            raise ValueError(f"{self.label}: {error}") from None
+    def __len__(self) -> int:
+        return len(self.values)
 
-    def restarts(self, interval: float | None = None, previous: float = np.nan) -> Flags:
-        interval = interval or self.interval()
-        if self.time is None or interval is None:
-            return np.zeros(len(self.values), bool)
-        return irregular(self.time, interval, previous)
+    def __getitem__(self, rows: slice) -> "Recording":
+        return replace(
+            self, values=self.values[rows], time=self.time[rows], places=self.places[rows]
+        )
 
-    def reported_restarts(self) -> Flags:
-        """`restarts`, with a warning if the recording is broken anywhere."""
-        restarts, missing = self.restarts(), np.isnan(self.values).any(axis=1)
-        report_breaks(self.label, int(restarts[1:].sum()), int(missing.sum()))
-        return restarts
+    @property
+    def seconds(self) -> Array:
+        """The times; in seconds, if their unit is known."""
+        return self.time * (seconds_in(self.clock.units if self.clock else "") or 1)
 
-    def select(self, names: Sequence[str], named: bool) -> "Recording":
-        """The columns that a model knows: by name if both sides have names, or else by position."""
-        if named and self.names and (len(names), len(self.names)) != (1, 1):
-            chosen = columns.locate_all(names, self.names)
-            return replace(self, values=self.values[:, chosen], names=tuple(names))
-        if self.values.shape[1] != len(names):
-            raise ValueError(f"{self.label} has {self.values.shape[1]} columns, not {len(names)}")
-        return self
+    def take(self, part: slice) -> "Recording":
+        """Some of the columns."""
+        return replace(
+            self, values=self.values[:, part], columns=self.columns and self.columns[part]
+        )
 
+    def name(self, column: int) -> str:
+        return repr(self.columns[column].name) if self.columns else f"column {column}"
 
-def common_interval(recordings: Sequence[Recording], known: float | None = None) -> float | None:
-    """The sampling interval, where the recordings tell it. It must be one and the same."""
-    against = "the model's source"
-    for recording in recordings:
-        if not recording.numbered and (interval := recording.interval()):
-            if known is None:
-                known, against = interval, recording.label
-            elif abs(interval / known - 1) > SAME_RATE:
-                raise ValueError(
-                    f"{recording.label} is sampled every {interval:.6g}, but {against} every "
-                    f"{known:.6g}: resample one of them"
-                )
-    return known
+    @staticmethod
+    def joined(parts: Sequence["Recording"]) -> "Recording":
+        if len(filled := [part for part in parts if len(part)] or parts[:1]) == 1:
+            return filled[0]
+        values, time, places = map(
+            np.concatenate, zip(*((p.values, p.time, p.places) for p in filled), strict=True)
+        )
+        return replace(parts[0], values=values, time=time, places=places)
 
 
-def aligned(outputs: Recording, inputs: Recording) -> Array:
-    """Outputs on the inputs' rows. With times on both, they may be given for only some."""
-    ours, theirs = outputs.time, inputs.time
-    if ours is None or theirs is None or np.array_equal(ours, theirs, equal_nan=True):
-        if len(outputs.values) != len(inputs.values):
-            raise ValueError(f"X has {len(inputs.values)} rows, but y has {len(outputs.values)}")
-        return outputs.values
-    if (
-        len(np.unique(theirs)) < len(theirs)
-        or len(np.unique(ours)) < len(ours)
-        or not np.isin(ours, theirs).all()
-    ):
-        raise ValueError("y must have the same index as X, or a part of it without repeats")
-    return pd.DataFrame(outputs.values, ours).reindex(theirs).to_numpy()
+class Places:
+    """Rows to name in a message: how many, and the first few ranges of them."""
 
+    MOST_RANGES = 5
 
-def as_segments(inputs: Sequence[Recording], outputs: Sequence[Recording]) -> list[Segment]:
-    """Split at gaps, repeated times and missing inputs, and say so."""
-    if len(inputs) != len(outputs):
-        raise ValueError(f"X has {len(inputs)} sequences, but y has {len(outputs)}")
-    segments = []
-    for recording, labels in zip(inputs, outputs, strict=True):
-        values = aligned(labels, recording)
-        found = runs(recording.values, recording.reported_restarts())
-        segments += [Segment(recording.values[run], values[run]) for run in found]
-    if not segments:
-        raise ValueError("too few rows: none has all of its inputs")
-    return segments
+    def __init__(self) -> None:
+        self.count, self._ranges, self._place = 0, list[list[int]](), "row"
 
+    def add(self, recording: Recording, rows: NDArray[np.bool_ | np.intp]) -> None:
+        numbers, self._place = recording.places[rows], recording.place
+        if not len(numbers):
+            return
+        self.count += len(numbers)
+        starts = np.flatnonzero(np.diff(numbers, prepend=-2) != 1)[: self.MOST_RANGES + 2]
+        for run in np.split(numbers, starts)[1:]:
+            if self._ranges and self._ranges[-1][1] + 1 == run[0]:
+                self._ranges[-1][1] = run[-1]
+            elif len(self._ranges) <= self.MOST_RANGES:
+                self._ranges.append([run[0], run[-1]])
 
-def report_breaks(label: str, jumps: int, missing: int) -> None:
-    causes = [f"gaps or repeats in time: {jumps}"] * bool(jumps)
-    causes += [f"rows that are empty or lack an input: {missing}"] * bool(missing)
-    if causes:
-        log.warning("%s: %s. It is split there, and warms up again.", label, "; ".join(causes))
+    def __str__(self) -> str:
+        texts = [f"{a}" if a == b else f"{a} to {b}" for a, b in self._ranges[: self.MOST_RANGES]]
+        more = f" and more, {self.count:,} in all" * (len(self._ranges) > self.MOST_RANGES)
+        return f"{self._place}{'s' * (self.count > 1)} {', '.join(texts)}{more}"

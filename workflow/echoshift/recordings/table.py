@@ -1,183 +1,171 @@
-"""Delimited text as people save it: where the table starts, and what separates its cells."""
+"""Delimited text. The columns that the user wants show where the header is and what divides it."""
 
+import codecs
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from io import StringIO
-from itertools import compress, islice
-from pathlib import Path
+from io import BufferedIOBase, IncrementalNewlineDecoder, StringIO
+from itertools import chain, islice
 
-import charset_normalizer
+import chardet
 import pandas as pd
 
-from echoshift.recordings import columns
-from echoshift.recordings.cells import MISSING, looks_numeric
+from echoshift.recordings import cells
+from echoshift.recordings.columns import Column, locate, named_alike
+from echoshift.recordings.recording import Sheet
 
-HEAD_BYTES, HEAD_LINES = 2**20, 1000  # The header must lie within both.
-CHUNK_CELLS = 500_000
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# Before version 3.1, pandas' default parser could be wrong in the last digit.
-_EXACT_FLOATS = (
-    {"float_precision": "round_trip"} if pd.__version__.split(".")[:2] < ["3", "1"] else {}
-)
+BLOCK_BYTES = 2**22  # Read at a time. A pipe gives what it has, which may be one line.
+HEADER_LINES = 1000  # The header must lie within these.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//|```)")  # A spreadsheet's #N/A is a cell.
-_SUMMARY = re.compile(r"(^|[\t;|, ])\"?((grand )?totals?|sum|mean|average)\b", re.IGNORECASE)
+_DATA = re.compile(r'(^|[\t;|, "])([+\-−]?[.,]?\d[\d.eEdD+\-−:/]*|NA|[nN]a[nN])($|[\t;|, "])')
+_TOTALS = re.compile(r'\W*((grand )?totals?|sum|mean|average)"?[\t;|, ]', re.IGNORECASE)
+# Before version 3.1, pandas' default parser could be wrong in the last digit.
+_EXACT = {"float_precision": "round_trip"} if pd.__version__.split(".")[:2] < ["3", "1"] else {}
+Lines = dict[int, str]
+Way = tuple[str, list[Column]]
 
 
-def _encoding(head: bytes) -> str:
-    """The first of the usual encodings that the library finds plausible."""
-    found = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS)
-    if not found:
-        raise ValueError("it is neither NetCDF nor UTF-8 text; save a workbook as CSV first")
-    return min((match.encoding for match in found), key=[*_ENCODINGS, "ascii"].index)
+def _blocks(stream: BufferedIOBase) -> Iterator[Lines]:
+    block = stream.read1(BLOCK_BYTES)
+    encoding = chardet.detect(block[: 2**16], include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise ValueError("it is neither NetCDF nor text; save a workbook as CSV first")
+    decode = codecs.getincrementaldecoder(encoding)("replace")
+    decoder, rest, count = IncrementalNewlineDecoder(decode, translate=True), "", 1
+    while block or rest:
+        text = rest + decoder.decode(block, final=not block) + "\n" * (not block)
+        *lines, rest = text.replace("\ufeff", "").split("\n")
+        yield dict(enumerate(lines, count))
+        block, count = block and stream.read1(BLOCK_BYTES), count + len(lines)
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    if comment := _COMMENT.match(line):
-        line = line[comment.end() :]
-    if separator == " ":
-        line = line.replace("\t", " ").strip()
-    parsed = next(
-        csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True), []
-    )
-    return [cell.strip() for cell in parsed]
+def _split(line: str, separator: str) -> list[str]:
+    line = " ".join(line.split()) if separator == " " else line
+    row = csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True)
+    return [cell.strip() for cell in next(row, [])]
 
 
-def _is_value(cell: str) -> bool:
-    return looks_numeric(cell) or bool(re.match(r"\d+[-/:.]\d+[-/:.\dTZ+ ]*( ?[AP]M)?$", cell))
+def _as_header(line: str, wanted: Sequence[Column]) -> list[Way]:
+    """Each way to divide a line so that it names every wanted column."""
+    line = line[comment.end() :] if (comment := _COMMENT.match(line)) else line
+    ways = [(separator, _split(line, separator)) for separator in _SEPARATORS]
+    # Between spaces, a name may hold a space before its unit, or if the gaps are wider.
+    ways += [(" ", re.split(gap, line.strip())) for gap in (r"\s+(?![\s(\[])", r"\s{2,}|\t")]
+    titled = [(separator, [Column.of(title) for title in row]) for separator, row in ways]
+    return [way for way in titled if all(named_alike(each, way[1]) for each in wanted)]
 
 
-def _is_unrecorded(row: list[str]) -> bool:
-    """A row of NA. One of dashes is more likely a row of units, or an underline."""
-    return any(map(str.isalpha, "".join(row))) and all(cell.lower() in MISSING for cell in row)
+def _fits(line: str, separator: str, names: list[Column], wanted: Sequence[Column]) -> bool:
+    """Whether a line has the header's width, and numbers or nothing in the wanted columns."""
+    row = _split(line, separator)
+    if any(row[len(names) :]) or (separator == " " and len(row) < len(names)):
+        return False
+    found = (cell for each in wanted for i in named_alike(each, names) for cell in row[i : i + 1])
+    return all(cells.NUMBER.fullmatch(cell) or cell.lower() in cells.MISSING for cell in found)
 
 
-def _separator(lines: list[str]) -> str:
-    """The first separator that cuts most rows of data into several cells."""
-    rows = [line for line in lines if re.search(r"\d", line) and not _COMMENT.match(line)][-50:]
-    spaced_decimal_commas = all(re.search(r",\d+ +-?\d+,\d", line) for line in rows)
-    for separator in _SEPARATORS:
-        if separator == "," and spaced_decimal_commas:
-            continue
-        if sum(len(_cells(line, separator)) > 1 for line in rows) > len(rows) / 2:
-            return separator
-    return ","
+def _find_header(
+    lines: Iterator[tuple[int, str]], wanted: Sequence[Column], codes: Sequence[str]
+) -> tuple[int, int, Way]:
+    """The numbers of the header and of the first row of data, and how they divide."""
+    ways: list[Way] = []
+    header, doubtful, names = 0, None, list[str]()
+    for number, line in islice(lines, HEADER_LINES):
+        is_data = _DATA.search(line) or {*codes} & {*re.split(r'[\t;|, "]', line)}
+        if ways and is_data and not _COMMENT.match(line):
+            if fitting := [way for way in ways if _fits(line, *way, wanted)]:
+                return header, number, fitting[0]
+            doubtful, ways = (header, number, ways[0]), []  # Unless that header was a title.
+        if found := _as_header(line, wanted):
+            ways, header = found, number
+        elif re.search(r"[^\W\d]", line) and not is_data:
+            names = max(names, *(_split(line, mark) for mark in _SEPARATORS[:-1]), key=len)
+    if doubtful:
+        return doubtful
+    if not ways:
+        locate(wanted, list(map(Column.of, names)))
+    raise ValueError("it has no rows of numbers")
 
 
-def _header_line(
-    rows: list[list[str]], is_data: list[bool], width: int, wanted: Sequence[str]
-) -> int | None:
-    """The first line with the most `wanted` names, or else the first that names every column."""
-
-    def merit(line: int) -> tuple[int, bool, bool]:
-        row = rows[line]
-        found = sum(bool(columns.matches(name, row)) for name in wanted if len(row) > (width > 1))
-        plausible = (
-            not is_data[line] and width / 2 < sum(map(bool, row)) and not any(map(_is_value, row))
+def _frame(
+    lines: Lines, separator: str, width: int, mark: str, codes: Sequence[str]
+) -> pd.DataFrame:
+    # A spare column, announced by a first line of its own, catches rows that are too long.
+    spare = ("- " if separator == " " else separator) * width + "-"
+    options = {"sep": r"\s+" if separator == " " else separator, "decimal": mark, **_EXACT}
+    try:
+        frame = pd.read_csv(
+            StringIO("\n".join([spare, *lines.values(), ""])),
+            header=0,
+            names=range(width + 1),
+            index_col=False,
+            na_values=codes,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            low_memory=False,
+            **options,
         )
-        return found, plausible and len(row) == width, plausible and len(row) <= width
+        # A line break within quotes joins lines, after which the numbers are only near.
+        frame.index = pd.Index(list(lines)[: len(frame)], name="line")
+        suspect = frame.index[frame[width].notna() | (frame[width - 1].isna() & (separator == " "))]
+    except pd.errors.ParserError:
+        frame, suspect = None, lines
+    for number in suspect:
+        row = _split(lines[number], separator)
+        if any(row[width:]) or (separator == " " and 0 < len(row) < width):
+            raise ValueError(
+                f"line {number} has {len(row)} cells, but the header has {width}. Between spaces, "
+                "a missing value must be written as NA, and a separator in a cell needs quotes"
+            )
+    if frame is None:
+        raise ValueError(f"a quote is left open after line {min(lines)}")
+    return frame.drop(columns=width)
 
-    data_lines = list(compress(range(len(rows)), is_data))
-    best = max(range(data_lines[:100][-1]), key=merit, default=None)
-    return best if best is not None and any(merit(best)) else None
 
+def read_table(stream: BufferedIOBase, wanted: Sequence[Column], codes: Sequence[str]) -> Sheet:
+    """Reads as far as the first row of data. `codes` are words that stand for a missing value."""
+    blocks, head = _blocks(stream), Lines()
 
-def _aligned_names(header: str, width: int) -> list[str]:
-    """Names that hold single spaces, where wider gaps or bracketed units make them unambiguous."""
-    for gap in (r"\s{2,}|\t", r"\s+(?![\s(\[])"):
-        if len(names := re.split(gap, header.strip().lstrip("#%").strip())) == width:
-            return names
-    raise ValueError(
-        f"its rows have {width} cells between spaces, but its header does not: "
-        "put quotes round cells that hold a space, or separate them with commas"
+    def remembered() -> Iterator[tuple[int, str]]:
+        for block in blocks:
+            head.update(block)
+            yield from block.items()
+
+    header, start, (separator, names) = _find_header(remembered(), wanted, codes)
+    headings = [head[number] for number in range(header, start)]  # Repeated after a restart.
+    below = (_split(line, separator) for line in headings[1:] if not _COMMENT.match(line))
+    if units := next((row for row in below if len(row) == len(names)), None):
+        names = [Column.of(n.name, unit.strip("-=:")) for n, unit in zip(names, units, strict=True)]
+
+    def is_row(number: int, line: str) -> bool:
+        if _TOTALS.match(line) and not _TOTALS.match(head[start]):
+            raise ValueError(f"line {number} looks like a row of totals: remove it")
+        nonlocal header
+        header = number if line == headings[0] else header
+        blank = not line.strip() and len(names) > 1  # With one column, it is a missing value.
+        return not (blank or [line] == headings[number - header :][:1] or _COMMENT.match(line))
+
+    sample = pd.DataFrame(
+        _split(head[n], separator) for n in range(start, start + 200) if n in head
+    )
+    numeric = [
+        column[column.str.fullmatch(cells.NOT_A_DATE, na=False)] for _, column in sample.items()
+    ]
+    every = pd.concat(numeric).astype("string")
+    mark = cells.decimal_mark(every) or "," * int(
+        separator == ";" and every.str.contains(",").any()
     )
 
-
-@dataclass(frozen=True)
-class Table:
-    path: Path
-    encoding: str
-    separator: str
-    names: list[str]  # Empty strings, if there is no header.
-    skipped: int  # Lines before the first row of data.
-
-    @classmethod
-    def open(cls, path: Path, wanted: Sequence[str] = ()) -> "Table":
-        with path.open("rb") as file:
-            head = file.read(HEAD_BYTES)
-        encoding = _encoding(head)
-        text = head.decode(encoding, errors="replace").removeprefix("\ufeff")
-        lines = [line[:-1] for line in islice(StringIO(f"{text}\n", newline=None), HEAD_LINES)]
-        separator = _separator(lines)
-        rows = [_cells(line, separator) for line in lines]
-        is_data = [
-            any(map(_is_value, row)) and not _COMMENT.match(line)
-            for line, row in zip(lines, rows, strict=True)
-        ]
-        if not any(is_data):
-            raise ValueError("it has no rows of numbers")
-        width = Counter(map(len, compress(rows, is_data))).most_common(1)[0][0]
-        header = _header_line(rows, is_data, width, wanted)
-        if header is None:
-            return cls(path, encoding, separator, [""] * width, is_data.index(True))
-        start = is_data.index(True, header + 1)  # Past a row of units.
-        while _is_unrecorded(rows[start - 1]):
-            start -= 1
-        names = rows[header]
-        if separator == " " and len(names) != width:
-            names = _aligned_names(lines[header], width) if wanted else [""] * width
-        return cls(path, encoding, separator, names, start)
-
-    def _batches(self) -> Iterator[dict[int, str]]:
-        """Lines by number. With one column, a blank line may be a missing value, and stays."""
-        keep_blank, size = len(self.names) == 1, CHUNK_CELLS // len(self.names) + 1
-        with self.path.open(encoding=self.encoding, errors="replace") as file:
-            numbered = islice(enumerate(file, start=1), self.skipped, None)
-            while batch := list(islice(numbered, size)):
-                yield {
-                    number: line.removeprefix("\ufeff")
-                    for number, line in batch
-                    if line[0].isdigit()
-                    or ((keep_blank or not line.isspace()) and not _COMMENT.match(line))
-                }
-
-    def chunks(self, as_text: Sequence[int] = ()) -> Iterator[pd.DataFrame]:
-        """Rows indexed by line number, with columns by position."""
-        width = len(self.names)
-        for lines in filter(None, self._batches()):
-            last = next((n for n in reversed(lines) if lines[n].strip("\t;|, \n")), None)
-            if last and _SUMMARY.search(lines[last]) and not _SUMMARY.search(lines[min(lines)]):
-                raise ValueError(f"line {last} looks like a row of totals: remove it")
-            # A spare column, announced by a first line of its own, catches rows that are too long.
-            spare = ("- " if self.separator == " " else self.separator) * width + "-\n"
-            try:
-                frame = pd.read_csv(
-                    StringIO(spare + "".join(lines.values())),
-                    sep=r"\s+" if self.separator == " " else self.separator,
-                    header=0,
-                    names=range(width + 1),
-                    index_col=False,
-                    dtype=dict.fromkeys(as_text, "string"),
-                    skipinitialspace=True,
-                    skip_blank_lines=False,
-                    **_EXACT_FLOATS,
-                    low_memory=False,
+    def frames() -> Iterator[pd.DataFrame]:
+        for block in chain([{n: head[n] for n in head if n >= start}], blocks):
+            if rows := {
+                n: line for n, line in block.items() if line[:1].isdigit() or is_row(n, line)
+            }:
+                yield _frame(
+                    rows, separator, len(names), mark if mark and separator != "," else ".", codes
                 )
-            except pd.errors.ParserError:
-                raise self._ragged(lines) from None
-            if frame[width].notna().any():
-                raise self._ragged(lines)
-            # A line break within quotes joins lines, after which the numbers are only near.
-            yield frame.set_axis(list(lines)[: len(frame)]).drop(columns=width)
 
-    def _ragged(self, lines: dict[int, str]) -> ValueError:
-        for number, line in lines.items():
-            if any((cells := _cells(line, self.separator))[len(self.names) :]):
-                return ValueError(
-                    f"line {number} has {len(cells)} cells, but the table has {len(self.names)} "
-                    "columns. Is there a decimal comma, or a comma in a text, without quotes?"
-                )
-        return ValueError(f"a quote is left open, or a row is too long, after line {min(lines)}")
+    marks = {i: cells.decimal_mark(column) for i, column in enumerate(numeric)}
+    return Sheet(names, frames(), [marks.get(i) or mark for i in range(len(names))])

@@ -8,7 +8,7 @@ import numpy as np
 
 from echoshift.esn.readout import Array
 from echoshift.esn.scaling import Scaling
-from echoshift.esn.segments import Flags, runs
+from echoshift.esn.segments import runs
 from echoshift.sensor.labels import features
 from echoshift.sensor.source import SourceModel
 
@@ -109,16 +109,14 @@ class Ensemble:
                 total[index] += features(driven, scaled) @ self.readouts[view, index]
         return total
 
-    def predict(
-        self, inputs: Array, restarts: Flags, carry: Carry | None = None
-    ) -> tuple[Prediction, Carry | None]:
-        """The reservoirs start again at each restart and after each row with a missing input."""
+    def predict(self, inputs: Array, carry: Carry | None = None) -> tuple[Prediction, Carry | None]:
+        """The reservoirs start again after each row with a missing input."""
         source, block = self.source, self.source.reservoirs[0].block
         mean, half_width = np.full((2, len(inputs), self.readouts.shape[-1]), np.nan)
         at_rest = Carry(np.zeros((*self.readouts.shape[:2], source.reservoirs[0].size)), 0)
         last = carry if not len(inputs) else None
-        for run in runs(inputs, restarts):
-            continues = carry is not None and run.start == 0 and not restarts[0]
+        for run in runs(inputs):
+            continues = carry is not None and run.start == 0
             states, age = carry if carry and continues else at_rest
             warm_from = run.start + max(source.washout - age, 0)
             if warm_from >= run.stop and run.stop < len(inputs):

@@ -1,5 +1,6 @@
 """Transfer learning on users' own data."""
 
+from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import asdict, dataclass
 from os import PathLike
@@ -9,20 +10,19 @@ from typing import Self
 import numpy as np
 
 from echoshift.esn.estimator import Estimator
+from echoshift.esn.interpolation import interpolate
 from echoshift.esn.scaling import is_constant
 from echoshift.esn.segments import Segment
-from echoshift.recordings.forms import (
-    Data,
-    as_recordings,
-    column_names,
-    is_flat,
-    select,
-    shaped_like,
-)
-from echoshift.recordings.recording import aligned, as_segments, common_interval
+from echoshift.recordings.cleaning import Missing, cleaned
+from echoshift.recordings.forms import Data, Layout, is_flat, shaped_like
+from echoshift.recordings.recording import Recording
+from echoshift.recordings.sampling import Sampling
+from echoshift.recordings.training import as_segments, label_positions
 from echoshift.sensor import model_file
 from echoshift.sensor.adaptation import Validation, adapt, reuse
-from echoshift.sensor.ensemble import Ensemble, Prediction
+from echoshift.sensor.ensemble import Ensemble
+from echoshift.sensor.novelty import Envelope
+from echoshift.sensor.prediction import Answer, answers
 from echoshift.sensor.similarity import similarity
 from echoshift.sensor.source import RESERVOIRS, SIZE, fit_source
 
@@ -30,20 +30,8 @@ from echoshift.sensor.source import RESERVOIRS, SIZE, fit_source
 MOST_INPUTS, MOST_OUTPUTS, LARGEST_SIZE, MOST_MEMBERS = 500, 100, 2000, 100
 
 
-@dataclass(frozen=True)
-class Columns:
-    """What a model reads and gives. Without names in the data, columns go by position."""
-
-    inputs: list[str]
-    outputs: list[str]
-    named_inputs: bool
-    named_outputs: bool
-    flat: bool
-    interval: float | None
-
-
-def _require_variation(segments: list[Segment], columns: Columns, domain: str) -> None:
-    for part, names in enumerate((columns.inputs, columns.outputs)):
+def _require_variation(segments: list[Segment], layouts: Iterable[Layout], domain: str) -> None:
+    for part, names in enumerate(layout.names for layout in layouts):
         for index, name in enumerate(names):
             values = np.concatenate([segment[part][:, index] for segment in segments])
             if np.isnan(values).all():
@@ -59,12 +47,13 @@ class TransferESN(Estimator):
     `fit` learns from a long source, such as a simulation. `adapt` corrects that with a short
     target, such as an experiment, choosing the transfer rate by cross-validation on it.
     X and y may be NumPy, pandas or xarray data, or lists of them for several sequences.
-    A NaN in y marks a row that only drives the reservoirs; a NaN in X splits the sequence.
+    A NaN in y marks a row that only drives the reservoirs; short runs of NaN in X are bridged.
 
     mu: a fixed transfer rate from 0 (target only) to inf (source only), in place of the search.
     members: how many independent reservoirs are averaged.
     size: nodes in each reservoir.
     washout: a limit on the rows that the reservoirs may take to warm up, for short targets.
+    missing: further codes for a missing value, or "none" to take every number as measured.
 
     >>> time = np.arange(3000) / 10
     >>> u = np.sin(time) + np.sin(0.37 * time)
@@ -78,11 +67,7 @@ class TransferESN(Estimator):
     size: int = SIZE
     washout: int | None = None
     seed: int = 0
-
-    def _segments(self, X: Data, y: Data, columns: Columns) -> tuple[list[Segment], float | None]:
-        inputs = select(X, columns.inputs, columns.named_inputs)
-        interval = common_interval(inputs, columns.interval)
-        return as_segments(inputs, select(y, columns.outputs, columns.named_outputs)), interval
+    missing: Missing = None
 
     def fit(self, X: Data, y: Data) -> Self:
         """Learn the source, and forget any earlier target. Predictions then reuse it as it is."""
@@ -92,68 +77,77 @@ class TransferESN(Estimator):
             raise ValueError(f"mu must be zero or more, not {self.mu}")
         if self.washout is not None and self.washout < 1:
             raise ValueError(f"washout must be at least 1, not {self.washout}")
-        inputs, named_inputs = column_names(as_recordings(X), "X", MOST_INPUTS)
-        outputs, named_outputs = column_names(as_recordings(y), "y", MOST_OUTPUTS)
-        shape = inputs, outputs, named_inputs, named_outputs, is_flat(y)
-        segments, interval = self._segments(X, y, Columns(*shape, None))
-        columns = Columns(*shape, interval)
-        _require_variation(segments, columns, "source")
+        layouts = Layout.of(X, "X", MOST_INPUTS), Layout.of(y, "y", MOST_OUTPUTS)
+        inputs, outputs = layouts[0].read(X), layouts[1].read(y)
+        sampling = Sampling.of(inputs)
+        segments = as_segments(inputs, outputs, sampling, self.missing)
+        _require_variation(segments, layouts, "source")
         source = fit_source(segments, self.size, self.members, self.seed, self.washout)
         self.ensemble_: Ensemble = reuse(source, segments)
-        self.columns_, self.similarity_ = columns, 1.0
+        self.inputs_, self.outputs_, self.flat_, self.sampling_ = *layouts, is_flat(y), sampling
+        self.envelope_ = self.source_envelope_ = Envelope.of([each.inputs for each in segments])
         self.validation_: dict[str, Validation] = {}
+        self.similarity_ = 1.0
         return self
 
     def adapt(self, X: Data, y: Data) -> Self:
-        """Adapt to a target, always starting from the source and never from an earlier target.
-
-        This estimator is adapted, and a copy of it is returned, which later calls leave alone.
-        """
         self._require_fitted()
-        segments, _ = self._segments(X, y, self.columns_)
-        _require_variation(segments, self.columns_, "target")
+        segments = as_segments(
+            self.inputs_.read(X), self.outputs_.read(y), self.sampling_, self.missing
+        )
+        _require_variation(segments, (self.inputs_, self.outputs_), "target")
         source = self.ensemble_.source
         models, validations = adapt(source, segments, self.mu)
         self.ensemble_, self.similarity_ = models["transfer"], similarity(source, segments)
-        self.validation_ = dict(zip(self.columns_.outputs, validations, strict=True))
+        self.validation_ = dict(zip(self.outputs_.names, validations, strict=True))
+        self.envelope_ = self.source_envelope_ | Envelope.of([each.inputs for each in segments])
         return copy(self)
 
-    def _predict(self, X: Data) -> list[Prediction]:
+    def answers(self, blocks: Iterable[Recording]) -> Iterator[Answer]:
+        """For one sequence that comes a block at a time."""
+        return answers(blocks, self.ensemble_, self.envelope_, self.sampling_, self.missing)
+
+    def _answers(self, X: Data) -> list[Answer]:
         self._require_fitted()
-        recordings = select(X, self.columns_.inputs, self.columns_.named_inputs)
-        common_interval(recordings, self.columns_.interval)
-        return [
-            self.ensemble_.predict(each.values, each.reported_restarts())[0] for each in recordings
-        ]
+        return [Answer.joined(list(self.answers([each]))) for each in self.inputs_.read(X)]
 
     def _shaped(self, X: Data, results: list[Data]) -> Data:
-        return shaped_like(X, results, self.columns_.outputs, self.columns_.flat)
+        return shaped_like(X, results, self.outputs_.names, self.flat_)
 
     def predict(self, X: Data) -> Data:
         """One row for each row of X, in the same form. NaN while the reservoirs warm up."""
-        return self._shaped(X, [prediction.mean for prediction in self._predict(X)])
+        return self._shaped(X, [answer.value for answer in self._answers(X)])
 
     def predict_band(self, X: Data) -> tuple[Data, Data]:
         """The low and high edges of a band that should hold 90% of the true values."""
-        predictions = self._predict(X)
-        low, high = ([prediction[edge] for prediction in predictions] for edge in (1, 2))
-        return self._shaped(X, low), self._shaped(X, high)
+        found = self._answers(X)
+        return self._shaped(X, [a.low for a in found]), self._shaped(X, [a.high for a in found])
+
+    def extrapolated(self, X: Data) -> Data:
+        """For each row, whether its inputs are unlike any that the model was fitted on."""
+        flags = [answer.extrapolated[:, None] for answer in self._answers(X)]
+        return shaped_like(X, flags, ["extrapolated"], flat=True)
 
     def score(self, X: Data, y: Data) -> float:
         """R² over the rows that have both a prediction and a value, averaged over the outputs."""
-        predicted = np.vstack([prediction.mean for prediction in self._predict(X)])
-        inputs = select(X, self.columns_.inputs, self.columns_.named_inputs)
-        outputs = select(y, self.columns_.outputs, self.columns_.named_outputs)
-        truth = np.vstack([aligned(*pair) for pair in zip(outputs, inputs, strict=True)])
-        truth[np.isnan(predicted)] = np.nan
-        errors = np.nanmean((predicted - truth) ** 2, axis=0)
+        outputs, predicted = cleaned(self.outputs_.read(y), self.missing), []
+        for answer, labels in zip(self._answers(X), outputs, strict=True):
+            nodes, rows = np.unique(answer.positions, return_index=True)
+            at = label_positions(labels, answer.rows, answer.positions)
+            predicted.append(interpolate(nodes[~np.isnan(nodes)], answer.value[rows], at))
+        truth = np.vstack([each.values for each in outputs])
+        truth[np.isnan(np.vstack(predicted))] = np.nan
+        errors = np.nanmean((np.vstack(predicted) - truth) ** 2, axis=0)
         return float(np.mean(1 - errors / np.nanvar(truth, axis=0)))
 
     def save(self, path: str | PathLike[str]) -> None:
         self._require_fitted()
         metadata = {
             "parameters": self.get_params(),
-            "columns": asdict(self.columns_),
+            "layouts": [asdict(self.inputs_), asdict(self.outputs_)],
+            "flat": self.flat_,
+            "sampling": self.sampling_,
+            "envelopes": [self.source_envelope_, self.envelope_],
             "similarity": self.similarity_,
             "validation": [asdict(each) for each in self.validation_.values()],
         }
@@ -163,8 +157,10 @@ class TransferESN(Estimator):
     def load(cls, path: str | PathLike[str]) -> Self:
         ensemble, metadata = model_file.read(Path(path))
         model = cls(**metadata["parameters"])
-        model.ensemble_, model.columns_ = ensemble, Columns(**metadata["columns"])
-        model.similarity_ = metadata["similarity"]
+        model.ensemble_, model.flat_ = ensemble, metadata["flat"]
+        model.inputs_, model.outputs_ = (Layout.restored(**each) for each in metadata["layouts"])
+        model.source_envelope_, model.envelope_ = (Envelope(*e) for e in metadata["envelopes"])
+        model.sampling_, model.similarity_ = Sampling(*metadata["sampling"]), metadata["similarity"]
         validations = (Validation(*each.values()) for each in metadata["validation"])
-        model.validation_ = dict(zip(model.columns_.outputs, validations, strict=False))
+        model.validation_ = dict(zip(model.outputs_.names, validations, strict=False))
         return model

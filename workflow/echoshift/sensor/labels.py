@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from echoshift.esn.cross_validation import Folds, fold_of
+from echoshift.esn.interpolation import interpolate
 from echoshift.esn.readout import Array, Block
 from echoshift.esn.reservoir import Reservoir
 from echoshift.esn.scaling import Scaling
@@ -42,11 +43,15 @@ class Labels:
         self.input_range = np.array([inputs.min(axis=0), inputs.max(axis=0)])
 
     def _blocks(self, reservoir: Reservoir, scaling: Scaling) -> Iterator[tuple[Array, Block]]:
-        for (inputs, outputs), rows in self._segments:
-            scaled = scaling.apply(inputs[: rows[-1] + 1])
-            for span, states in reservoir.stream(scaled, skip=int(rows[0])):
+        for (inputs, outputs, offsets), rows in self._segments:
+            scaled = scaling.apply(inputs[: rows[-1] + 4])
+            for span, states in reservoir.stream(scaled, skip=max(int(rows[0]) - 3, 0)):
                 labelled = rows[slice(*np.searchsorted(rows, [span.start, span.stop]))]
-                seen = features(states[labelled - span.start], scaled[labelled])
+                nodes, seen = (
+                    np.arange(span.start, span.stop, dtype=float),
+                    features(states, scaled[span]),
+                )
+                seen = interpolate(nodes, seen, labelled + offsets[labelled, 0], 1.0)
                 yield seen, (seen, outputs[labelled])
 
     def respond(self, reservoir: Reservoir, scaling: Scaling) -> Folds:

@@ -7,7 +7,9 @@ import numpy as np
 from echoshift.esn.scaling import Scaling
 from echoshift.esn.storage import pack, unpack
 from echoshift.files import models
+from echoshift.recordings.columns import Column
 from echoshift.sensor.ensemble import Band, Ensemble
+from echoshift.sensor.novelty import SCALES
 from echoshift.sensor.source import SourceModel
 
 _BAND = "floor", "factor", "drift", "doubt", "known_range"
@@ -61,4 +63,13 @@ def read(path: Path) -> tuple[Ensemble, models.Metadata]:
     )
     views = [Scaling(*view) for view in file.views.values]
     band = Band(*(file[f"band_{part}"].values for part in _BAND))
+    if file.attrs["format_version"] == 1:
+        known = metadata.pop("columns")
+        metadata["layouts"] = [
+            {"columns": map(Column.of, known[part]), "named": known[f"named_{part}"]}
+            for part in ("inputs", "outputs")
+        ]
+        unknown = np.full((3 + SCALES, len(known["inputs"])), np.nan)
+        metadata |= {"flat": known["flat"], "envelopes": [(unknown[:3], unknown[3:])] * 2}
+        metadata["sampling"] = known["interval"] or 1.0, known["interval"] is None
     return Ensemble(source, views, file.readouts.values, band), metadata

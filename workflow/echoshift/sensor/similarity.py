@@ -29,7 +29,7 @@ def similarity(source: SourceModel, segments: Sequence[Segment]) -> float:
     target's have more, by the factor that the source readout's uncertainty grows there. This is
     one over that factor, in whichever view of the inputs is kinder.
     """
-    unlabelled = [Segment(inputs, np.zeros((len(inputs), 1))) for inputs, _ in segments]
+    unlabelled = [Segment.on_grid(inputs, np.zeros((len(inputs), 1))) for inputs, *_ in segments]
     pieces = excerpts(unlabelled, source.washout, MOST_ROWS)
     excesses = [
         _excess(source, [view.apply(piece.inputs) for piece in pieces])

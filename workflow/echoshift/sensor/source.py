@@ -45,7 +45,7 @@ class SourceModel:
         return float(np.interp(np.log2(rows), np.arange(DRIFT_SCALES), self.drifts[:, output]))
 
     def scaled(self, segments: Sequence[Segment]) -> list[Segment]:
-        return [Segment(inputs, self.output_scaling.apply(outputs)) for inputs, outputs in segments]
+        return [each._replace(outputs=self.output_scaling.apply(each.outputs)) for each in segments]
 
 
 def _timescale(segments: Sequence[Segment]) -> float:
@@ -53,7 +53,7 @@ def _timescale(segments: Sequence[Segment]) -> float:
 
     It is read from the growth of its changes with the lag, so that noise does not shorten it.
     """
-    values = np.hstack(max(segments, key=lambda segment: len(segment.inputs)))[:100_000]
+    values = np.hstack(max(segments, key=lambda segment: len(segment.inputs))[:2])[:100_000]
     lags = np.unique(np.geomspace(1, len(values) // 4, 30).astype(int))
     with warnings.catch_warnings(action="ignore"):  # An output may have no pair of labels.
         moved = np.array([np.nanmean((values[lag:] - values[:-lag]) ** 2, axis=0) for lag in lags])
@@ -112,7 +112,7 @@ def _axes(timescale: float, inputs: int) -> list[Axis]:
 def _probes(segments: Sequence[Segment], rows: int) -> Array:
     pieces = [
         inputs[start : start + rows]
-        for inputs, _ in segments
+        for inputs, *_ in segments
         for start in range(0, len(inputs) - rows + 1, rows)
     ]
     chosen = np.linspace(0, len(pieces) - 1, min(PROBE_PIECES, len(pieces))).round().astype(int)
@@ -165,9 +165,9 @@ def fit_source(
             f"too few rows: the longest unbroken segment has {longest}, not 50 or more"
         )
     input_scaling, output_scaling = (
-        Scaling.of(np.vstack(parts)) for parts in zip(*segments, strict=True)
+        Scaling.of(np.vstack(parts)) for parts in list(zip(*segments, strict=True))[:2]
     )
-    segments = [Segment(inputs, output_scaling.apply(outputs)) for inputs, outputs in segments]
+    segments = [each._replace(outputs=output_scaling.apply(each.outputs)) for each in segments]
     channels, timescale = len(input_scaling.mean), _timescale(segments)
     wanted = min(max(round(10 * timescale), 50), longest_washout or LONGEST_WASHOUT)
     lengths = np.array([len(segment.inputs) for segment in segments])

@@ -1,22 +1,27 @@
 """A published Taylor-Green decay: time, energy, dissipation rate and perhaps more, by position."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from echoshift.recordings.cells import numbers
-from echoshift.recordings.table import Table
+from echoshift.recordings.cells import NUMBER, numbers
 
 
 def read_decay(table: Path) -> xr.Dataset:
     try:
-        text = Table.open(table)
-        if len(text.names) < 3:
+        lines = table.read_text("utf-8-sig", errors="replace").replace('"', "").splitlines()
+        rows = [
+            re.split(r"[\s;|]+" if re.search(r"\d[\s;|]", line) else r"[,\s]+", line.strip())
+            for line in lines
+        ]
+        rows = [row[:3] for row in rows if NUMBER.fullmatch(row[0])]
+        if min(map(len, rows), default=0) < 3:
             raise ValueError("it needs three columns: time, energy and dissipation rate")
-        rows = pd.concat(text.chunks()).dropna(how="all")
-        time, energy, dissipation = (numbers(rows[column], text.separator) for column in range(3))
+        columns = pd.DataFrame(rows).rename_axis("row").items()
+        time, energy, dissipation = (numbers(column, ".") for _, column in columns)
         if not (np.isfinite([time, energy, dissipation]).all() and (np.diff(time) > 0).all()):
             raise ValueError("its first column must be a rising time, and no value may be missing")
         if not (time[0] == 0 and np.isclose(energy[0], 0.125)):

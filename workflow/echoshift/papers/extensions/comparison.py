@@ -45,7 +45,7 @@ def score_paper_method(
 
 def _fit(inputs: Array, outputs: Array, rows: int, seed: int, lead: int) -> SourceModel:
     each = rows // len(inputs)
-    segments = [Segment(u[:each], y[:each]) for u, y in zip(inputs, outputs, strict=True)]
+    segments = [Segment.on_grid(u[:each], y[:each]) for u, y in zip(inputs, outputs, strict=True)]
     return fit_source(segments, SIZE, RESERVOIRS, seed, longest_washout=lead)
 
 

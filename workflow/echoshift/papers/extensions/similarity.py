@@ -26,7 +26,9 @@ def _series(rho: float, rows: int, seed: int) -> tuple[Array, Array]:
 def over_rho(rho: list[float], windows: int, source_rows: int) -> xr.Dataset:
     """Each window's similarity comes from its own inputs, and its gain from the test data."""
     x, z = _series(SOURCE_RHO, source_rows, seed=0)
-    source = fit_source([Segment(x[0], z[0])], SIZE, RESERVOIRS, 0, longest_washout=WINDOW_ROWS)
+    source = fit_source(
+        [Segment.on_grid(x[0], z[0])], SIZE, RESERVOIRS, 0, longest_washout=WINDOW_ROWS
+    )
     rows = (windows + 1) * WINDOW_ROWS + TEST_ROWS
     layout = split(1, rows, 1, WINDOW_ROWS, TEST_ROWS, WINDOW_ROWS, windows)
     alike, gains = [], []

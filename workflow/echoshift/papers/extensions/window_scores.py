@@ -20,7 +20,7 @@ def recording(inputs: Array, outputs: Array, span: Span, lead: int) -> Segment:
     first = max(start - lead, 0)
     labels = outputs[member, first:stop].copy()
     labels[: start - first] = np.nan
-    return Segment(inputs[member, first:stop], labels)
+    return Segment.on_grid(inputs[member, first:stop], labels)
 
 
 def first_reservoir(source: SourceModel) -> SourceModel:
@@ -47,13 +47,11 @@ def score(models: Sequence[Ensemble], tests: Sequence[Segment]) -> tuple[Array, 
     errors, covered = np.zeros((2, len(models)))
     for indices in groups.values():
         joint = _together([models[index] for index in indices])
-        for inputs, outputs in tests:
+        for inputs, outputs, _ in tests:
             carry = None
             for start in range(0, len(inputs), _CHUNK):
                 truth = outputs[start : start + _CHUNK]
-                found, carry = joint.predict(
-                    inputs[start : start + _CHUNK], np.zeros(len(truth), bool), carry
-                )
+                found, carry = joint.predict(inputs[start : start + _CHUNK], carry)
                 known = ~np.isnan(truth[:, 0])
                 errors[indices] += ((found.mean - truth)[known] ** 2).sum(axis=0)
                 covered[indices] += ((found.low <= truth) & (truth <= found.high)).sum(axis=0)

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from echoshift.files import provenance
+from echoshift.files.atomic import remove_leftovers
 from echoshift.machine import require_memory, usable_cores
 from echoshift.progress import progress
 from echoshift.systems.navier_stokes import checkpoint
@@ -125,6 +126,7 @@ def simulate(
     identity = checkpoint.identify(parameters, initial)
     simulation = Simulation(parameters, device, min(threads, usable_cores()))
     with _sole_use(path, wait):
+        remove_leftovers(path)
         if path.exists():
             saved = checkpoint.load(path, identity)
             log.info("resuming from %s at t = %.6g", path, simulation.time(saved.state))
