@@ -10,6 +10,8 @@ from pandas.tseries.api import guess_datetime_format
 from echoshift.esn.readout import Array
 
 MISSING = ["", "na", "n/a", "nan", "-nan", "null", "none", "#n/a", "-", "--", "?", "."]
+_MISSING_SPELT = [case(word) for word in MISSING for case in (str, str.upper, str.title)]
+_MISSING_SPELT += ["NaN", "-NaN"]
 NUMBER = re.compile(r"[+\-−]?[.,]?\d[\d.,'’ \u00a0\u202f]*([eEdD][+\-−]?\d+)?")
 NOT_A_DATE = r"(?!\d\d?\.\d\d?\.)" + NUMBER.pattern
 TIME_OF_DAY = re.compile(r"(-?\d+ days?,? \+?)?\d{1,3}:\d\d(:\d\d)?([.,]\d+)?( ?[AP]M)?", re.I)
@@ -25,8 +27,8 @@ def refuse(cells: pd.Series, wrong: pd.Series, problem: str) -> None:
 
 
 def present(cells: pd.Series) -> pd.Series:
-    text = cells.astype("string").str.strip()
-    return text.mask(text.str.lower().isin(MISSING)).dropna()
+    text = cells.dropna().astype("string").str.strip()
+    return text[~text.isin(_MISSING_SPELT)]
 
 
 def decimal_mark(numbers: pd.Series) -> str:

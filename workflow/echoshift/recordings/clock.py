@@ -31,8 +31,13 @@ class _Evidence(IntEnum):
     NAMED = 4  # It runs one way, and is the index or is plainly called time.
 
 
+def _whole_if_possible(column: pd.Series) -> pd.Series:
+    """With a missing value among them, pandas reads dates such as 20240131 as floats."""
+    return column.convert_dtypes() if column.dtype.kind == "f" else column
+
+
 def _text(parts: Sequence[int], name: str, frame: pd.DataFrame) -> pd.Series:
-    first, *rest = (cells.present(frame[part].convert_dtypes()) for part in parts)
+    first, *rest = (cells.present(_whole_if_possible(frame[part])) for part in parts)
     return (first + " " + rest[0] if rest else first).dropna().rename(name)
 
 

@@ -9,6 +9,7 @@ from echoshift.esn.interpolation import LONGEST_STEP
 from echoshift.esn.readout import Array
 from echoshift.recordings.recording import Recording
 
+MOST_THINNING = 20_000  # Days mistaken for seconds lie beyond this.
 SAME_RATE = 0.01  # Relative difference between steps that count as equal: a clock's drift is less.
 
 
@@ -58,8 +59,9 @@ class Sampling(NamedTuple):
 
 
 def require_bridgeable(step: float, interval: float, label: str) -> None:
-    if step > LONGEST_STEP * interval:
+    if not interval / MOST_THINNING <= step <= LONGEST_STEP * interval:
+        how = "coarsely" if step > interval else "finely"
         raise ValueError(
-            f"{label} is sampled every {step:.6g}, too coarsely for the model's interval of "
+            f"{label} is sampled every {step:.6g}, too {how} for the model's interval of "
             f"{interval:.6g}. Is its time in other units? Give them in its name, as in `t (ms)`"
         )

@@ -8,6 +8,7 @@ from io import BufferedIOBase, IncrementalNewlineDecoder, StringIO
 from itertools import chain, islice
 
 import chardet
+import numpy as np
 import pandas as pd
 
 from echoshift.recordings import cells
@@ -16,7 +17,8 @@ from echoshift.recordings.recording import Sheet
 
 BLOCK_BYTES = 2**22  # Read at a time. A pipe gives what it has, which may be one line.
 HEADER_LINES = 1000  # The header must lie within these.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_NUMERALS = frozenset("-0123456789")  # A line that starts with one is a row.
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//|```)")  # A spreadsheet's #N/A is a cell.
 _DATA = re.compile(r'(^|[\t;|, "])([+\-−]?[.,]?\d[\d.eEdD+\-−:/]*|NA|[nN]a[nN])($|[\t;|, "])')
@@ -32,7 +34,7 @@ def _blocks(stream: BufferedIOBase) -> Iterator[Lines]:
     encoding = chardet.detect(block[: 2**16], include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise ValueError("it is neither NetCDF nor text; save a workbook as CSV first")
-    decode = codecs.getincrementaldecoder(encoding)("replace")
+    decode = codecs.getincrementaldecoder(encoding.replace("ascii", "utf-8"))("replace")
     decoder, rest, count = IncrementalNewlineDecoder(decode, translate=True), "", 1
     while block or rest:
         text = rest + decoder.decode(block, final=not block) + "\n" * (not block)
@@ -108,7 +110,7 @@ def _frame(
             **options,
         )
         # A line break within quotes joins lines, after which the numbers are only near.
-        frame.index = pd.Index(list(lines)[: len(frame)], name="line")
+        frame.index = pd.Index(np.fromiter(lines, np.int64, len(frame)), name="line")
         suspect = frame.index[frame[width].notna() | (frame[width - 1].isna() & (separator == " "))]
     except pd.errors.ParserError:
         frame, suspect = None, lines
@@ -161,7 +163,7 @@ def read_table(stream: BufferedIOBase, wanted: Sequence[Column], codes: Sequence
     def frames() -> Iterator[pd.DataFrame]:
         for block in chain([{n: head[n] for n in head if n >= start}], blocks):
             if rows := {
-                n: line for n, line in block.items() if line[:1].isdigit() or is_row(n, line)
+                n: line for n, line in block.items() if line[:1] in _NUMERALS or is_row(n, line)
             }:
                 yield _frame(
                     rows, separator, len(names), mark if mark and separator != "," else ".", codes
