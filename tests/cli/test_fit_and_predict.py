@@ -33,7 +33,9 @@ def predictions(name="out.csv"):
 def test_the_commands_equal_the_estimator(command, frames, monkeypatch):
     source, target, rest = frames
     said = command(FIT).stdout
-    assert all(re.search(rf"{method} +\d", said) for method in ("transfer", "scratch", "reuse"))
+    assert all(
+        re.search(rf"{method} +\d", said) for method in ("transfer", "scratch", "reuse", "linear")
+    )
     assert Path("model.pdf").read_bytes().startswith(b"%PDF")
     monkeypatch.setattr(table, "BLOCK_BYTES", 20_000)
     assert command("predict model.nc rest.csv --out out.csv").exit_code == 0
@@ -79,8 +81,22 @@ def test_a_model_serves_as_the_source_and_infinity_is_reuse(command, frames):
     for name in ("target", "rest"):
         assert command(f"{again} --target {name}.csv --model {name}.nc").exit_code == 0
     assert np.array_equal(
-        *(TransferESN.load(f"{n}.nc").ensemble_.readouts for n in ("target", "rest"))
+        *(TransferESN.load(f"{n}.nc").predict(frames[0].x)[5.0:] for n in ("target", "rest"))
     )
+
+
+def test_without_a_target_and_with_a_test(command, frames):
+    said = command(FIT.replace("--target", "--test")).stdout
+    target, model = frames[1], TransferESN.load("model.nc")
+    error, score = (
+        np.sqrt(((model.predict(target.x) - target.z) ** 2).mean()),
+        model.score(target.x, target.z),
+    )
+    low, high = model.predict_band(target.x)
+    assert re.search(rf"test +{error:.3g} +{score:.6g} ", said)
+    assert f"covers {target.z.between(low, high)[low.notna()].mean():.0%}" in said
+    assert "The nonlinear model helps" in said
+    assert said.startswith(model.report(target.x, target.z))
 
 
 def test_a_gap_keeps_its_rows_and_is_reported(command, frames, caplog):
@@ -89,7 +105,7 @@ def test_a_gap_keeps_its_rows_and_is_reported(command, frames, caplog):
     broken.iloc[3000:3004, 0] = np.nan
     broken.to_csv("rest.csv")
     command("predict model.nc rest.csv --out out.csv")
-    washout = TransferESN.load("model.nc").ensemble_.source.washout
+    washout = TransferESN.load("model.nc").washout_
     empty = [*range(washout), *range(2000, 2000 + washout), *range(3000, 3004 + washout)]
     assert np.flatnonzero(predictions().z.isna()).tolist() == empty
     assert (

@@ -16,6 +16,7 @@ from echoshift.systems import lorenz
 
 FIT = "fit --source source.csv --target target.csv --input x --output z --model new.nc --members 3"
 EVEN = np.arange(3000) / 100
+AS_CLEAN = 0.02  # z has a deviation of 9. Ignoring the times gives errors near 1.
 RANDOM = np.random.default_rng(0)
 
 
@@ -75,8 +76,7 @@ def with_code(frame, row, column):
 )
 def test_another_sampling_is_as_good_as_the_clean_one(predict, model, time, caplog):
     clean, found = predict(TRUTH), predict(far(time))
-    assert error(clean, TRUTH) < 0.05 * TRUTH.z.std()
-    assert error(found, far(time)) < 1.5 * error(clean, TRUTH)
+    assert error(found, far(time)) < AS_CLEAN
     assert found.z.notna().mean() == pytest.approx(clean.z.notna().mean(), abs=0.01)
     assert not found.extrapolated.any()
     assert "'time' is the time; " in caplog.text
@@ -152,7 +152,7 @@ def test_a_flawed_source_or_target_fits_as_well(command, predict, caplog, file, 
         each.to_csv(f"{name}.csv", index=False)
     assert command(FIT).exit_code == 0
     assert said in caplog.text
-    assert error(predict(TRUTH, "new.nc"), TRUTH) < 2 * error(predict(TRUTH), TRUTH)
+    assert error(predict(TRUTH, "new.nc"), TRUTH) < AS_CLEAN
 
 
 def test_sparse_labels_are_used_at_their_own_times(model):
@@ -174,8 +174,9 @@ def test_sparse_labels_are_used_at_their_own_times(model):
         ),
         (TRUTH.x * 1000, slice(300, 3000), r"'x' is out of range"),
         (TRUTH.x.mask(TRUTH.index // 500 == 3, TRUTH.x[1500]), slice(1502, 2000), "lines 1504 to"),
+        (TRUTH.x + RANDOM.normal(0, 0.1, 3000), slice(300, 3000), "or noisy"),
     ],
-    ids=["smaller units", "larger units", "stuck"],
+    ids=["smaller units", "larger units", "stuck", "noisy"],
 )
 def test_unfamiliar_inputs_are_marked_and_their_band_is_widened(
     predict, model, caplog, x, rows, said

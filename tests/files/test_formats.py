@@ -23,6 +23,18 @@ def test_a_transfer_model_predicts_as_it_did_and_adapts_again():
     assert model.adapt(SIGNAL, 3 * SIGNAL**2).score(SIGNAL, 3 * SIGNAL**2) > 0.99
 
 
+def test_a_migrated_model_is_whole_and_saves_in_the_new_format(tmp_path):
+    model, stored = TransferESN.load(STORED / "transfer.nc"), netcdf.read(STORED / "transfer.nc")
+    (errors,) = (each["errors"] for each in json.loads(stored.attrs["facts"])["validation"])
+    model.save(tmp_path / "new.nc")
+    again = TransferESN.load(tmp_path / "new.nc")
+    np.testing.assert_array_equal(again.predict_band(SIGNAL), model.predict_band(SIGNAL))
+    assert [each.errors for each in again.validation_.values()] == [errors]
+    assert "transfer" in again.report()
+    with pytest.raises(ValueError, match="has not kept its labels"):
+        again.update(SIGNAL, SIGNAL**2)
+
+
 def test_a_forecaster_predicts_as_it_did():
     forecast = Forecaster.load(STORED / "forecaster.nc").predict(SIGNAL, 3)
     assert forecast[-1, 0] == pytest.approx(1.5124830224656594, abs=1e-9)

@@ -18,12 +18,13 @@ from echoshift.papers.quoted import numbers
 def scores(approaches, mse, coverage, **attrs):
     dimensions = "approach", "sample"
     variables = {"mse": (dimensions, mse), "coverage": (dimensions, [coverage] * len(mse))}
+    variables["width"] = variables["mse"]
     return xr.Dataset(variables, {"approach": approaches}, attrs | {"label": "a case"})
 
 
 @pytest.fixture
 def summary():
-    ours, rivals = ["transfer", "one reservoir"], ["transfer", "scratch", "reuse"]
+    ours, rivals = ["transfer", "linear"], ["transfer", "scratch", "reuse"]
     return summarise(
         near=[
             scores(
@@ -42,8 +43,8 @@ def test_the_comparisons_summary_and_table(summary):
     assert summary.mse.sel(case="near", approach="transfer").values.tolist() == [2, 4, 8]
     assert summary.coverage_range.sel(case="near").values == pytest.approx([0.7, 0.9])
     assert table(summary).splitlines()[2:] == [
-        "| near | 40 |  |  | 10 | 4 | 10 | 4 |  | 80% |",
-        "| unseen |  | 8 | 4 |  | 2 |  |  | 1.50 | 95% |",
+        "| near | 40 | 10 |  |  | 4 | 10 |  | 80% | 4 |",
+        "| unseen |  |  | 8 | 4 | 2 |  | 1.50 | 95% | 2 |",
     ]
 
 

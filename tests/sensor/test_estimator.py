@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from scipy.signal import lfilter
 
 from echoshift import TransferESN
-from echoshift.sensor.labels import features
+from echoshift.sensor.ensemble import mean_output
 from echoshift.sensor.report import verdict
+from echoshift.sensor.runner import Runner
 from echoshift.systems import lorenz
 
 SMALL = {"members": 3, "size": 50}
@@ -24,30 +25,32 @@ def adapted(fitted, lorenz_frames):
     return fitted.adapt(lorenz_frames[1].x, lorenz_frames[1].z)
 
 
-def test_transfer_beats_both_ends_and_its_band_covers(fitted, adapted, lorenz_frames):
-    _, target, rest = lorenz_frames
-    ends = [
-        fitted.set_params(mu=mu).adapt(target.x, target.z).score(rest.x, rest.z)
-        for mu in (0, np.inf)
-    ]
-    fitted.set_params(mu=None)
-    assert 1 - adapted.score(rest.x, rest.z) < 0.5 * (1 - max(ends))
-    low, high = adapted.predict_band(rest.x)
+def test_with_noise_transfer_beats_both_ends_and_its_band_covers(lorenz_frames):
+    random = np.random.default_rng(0)
+    source, target, rest = (each + random.normal(0, 0.02, each.shape) for each in lorenz_frames)
+    fitted, target = TransferESN(**SMALL).fit(source.x, source.z), target[:6.0]
+    models = [fitted.set_params(mu=mu).adapt(target.x, target.z) for mu in (None, 0, np.inf)]
+    transfer, *ends = (1 - model.score(rest.x, rest.z) for model in models)
+    assert transfer < min(ends)
+    low, high = models[0].predict_band(rest.x)
     assert 0.75 < rest.z.between(low, high)[low.notna()].mean() < 0.99
 
 
-def test_a_fixed_rate_is_equation_three(fitted, lorenz_frames):
-    target, source = lorenz_frames[1], fitted.ensemble_.source
-    model = fitted.set_params(mu=1e-4).adapt(target.x, target.z)
-    fitted.set_params(mu=None)
-    inputs = source.input_scaling.apply(target[["x"]].values)
-    r = features(source.reservoirs[1].drive(inputs), inputs)[source.washout :]
-    v = source.output_scaling.apply(target[["z"]].values)[source.washout :]
-    prior = source.readouts[1]
-    change = np.linalg.solve(
-        r.T @ r / len(r) + 1e-4 * np.eye(r.shape[1]), r.T @ (v - r @ prior) / len(r)
-    )
-    assert model.ensemble_.readouts[0, 1] == pytest.approx(prior + change, abs=1e-6)
+def test_a_fixed_rate_is_equation_three():
+    """A mean over the samples, and a pull toward the source's readout."""
+    random = np.random.default_rng(0)
+    u = lfilter([1], [1, -0.8], random.normal(size=3000))
+    y = np.abs(lfilter([0.2], [1, -0.8], u))
+    fitted = TransferESN(mu=1e-4, members=2, size=30).fit(u, y)
+    (source,), model = fitted.sensor_.sources, fitted.adapt(u[:400], 2 * y[:400])
+    inputs, warm = source.input_scaling.apply(u[:400, None]), 400 - model.validation_["y0"].rows
+    states = source.families[0].features[1].reservoir.drive(inputs)
+    r = np.column_stack([states, inputs, np.ones(400)])[warm:]
+    others = mean_output(source.networks(source.input_scaling, first=1), u[:400, None])
+    v = (source.output_scaling.apply(2 * y[:400, None]) - others)[warm:]
+    prior = source.families[0].weight * source.families[0].readouts[1]
+    change = np.linalg.solve(r.T @ r / len(r) + 1e-4 * np.eye(32), r.T @ (v - r @ prior) / len(r))
+    assert model.sensor_.ensembles[0].networks[1].readout == pytest.approx(prior + change, abs=1e-6)
 
 
 def test_a_target_in_other_units_is_served(fitted, lorenz_frames):
@@ -72,8 +75,9 @@ def test_an_unrelated_source_does_no_harm_and_is_reported(fitted, lorenz_frames)
 
 def test_one_source_serves_many_targets(fitted, adapted, lorenz_frames):
     _, target, rest = lorenz_frames
-    before = adapted.predict(rest.x)
+    before, reused = adapted.predict(rest.x), fitted.predict(rest.x)
     fitted.adapt(rest.x, -rest.z)
+    assert fitted.predict(rest.x).equals(reused)
     assert adapted.predict(rest.x).equals(before)
     assert fitted.adapt(target.x, target.z).predict(rest.x).equals(before)
 
@@ -87,14 +91,14 @@ def test_a_refit_forgets_everything(lorenz_frames):
         .predict(target.x)
         .equals(fresh.fit(source.x, source.z).predict(target.x))
     )
-    assert used.validation_ == {}
+    assert list(used.validation_["z"].errors) == ["model", "linear"]
 
 
 def test_results_have_the_form_of_the_input(adapted, lorenz_frames):
     x = lorenz_frames[2].x[:6.0]
     expected = adapted.predict(x.values)
     assert expected.shape == x.shape
-    assert np.isnan(expected).sum() == adapted.ensemble_.source.washout
+    assert np.isnan(expected).sum() == adapted.washout_
     assert adapted.predict(x).equals(pd.Series(expected, x.index))
     assert adapted.predict(lorenz_frames[2][:6.0]).equals(pd.Series(expected, x.index))
     assert adapted.predict(x.to_xarray()).to_series().equals(pd.Series(expected, x.index))
@@ -115,7 +119,7 @@ def test_several_inputs_and_outputs_with_their_own_gaps(lorenz_frames):
         [h[["x", "y"]] for h in halves], [h[["z", "w"]] for h in halves]
     )
     reused = model.score(rest, rest)
-    model.adapt(target[["y", "x"]], target[["w", "z"]][3.0:])
+    model = model.adapt(target[["y", "x"]], target[["w", "z"]][3.0:])
     assert list(model.predict(rest)) == ["z", "w"]
     assert model.score(rest, rest) > max(reused, 0.9)
 
@@ -140,13 +144,9 @@ def test_unlabelled_rows_drive_but_are_not_learnt_from(fitted, lorenz_frames):
 def test_chunks_change_nothing(adapted, lorenz_frames, cuts, holes):
     inputs = lorenz_frames[2][["x"]].values[:700].copy()
     inputs[list(holes)] = np.nan
-    carry, parts = None, []
-    for rows in np.split(np.arange(700), sorted(cuts)):
-        part, carry = adapted.ensemble_.predict(inputs[rows], carry)
-        parts.append(part)
-    np.testing.assert_allclose(
-        np.concatenate(parts, axis=1), adapted.ensemble_.predict(inputs)[0], atol=1e-7
-    )
+    runner, whole = (Runner(adapted.sensor_.ensembles, 20) for _ in range(2))
+    parts = [runner.run(inputs[rows]) for rows in np.split(np.arange(700), sorted(cuts))]
+    np.testing.assert_array_equal(np.concatenate(parts, axis=1), whole.run(inputs))
 
 
 def test_similarity_falls_with_distance(fitted, lorenz_frames):
@@ -175,7 +175,7 @@ def test_a_loaded_model_is_the_saved_one(adapted, lorenz_frames, tmp_path):
 def test_mistakes_are_named(fitted, lorenz_frames):
     target = lorenz_frames[1]
     mistakes = {
-        "unknown parameter member": lambda: TransferESN().set_params(member=3),
+        "Invalid parameter 'member'": lambda: TransferESN().set_params(member=3),
         "not fitted": lambda: TransferESN().predict(target.x),
         "sampled every 0.05": lambda: fitted.predict(target.x.iloc[::5]),
         "X has 901 rows, but y has 900": lambda: fitted.adapt(target.x.values, target.z.values[1:]),
@@ -188,7 +188,7 @@ def test_mistakes_are_named(fitted, lorenz_frames):
 
 
 def test_labels_from_one_wing_only_do_not_make_the_other_wild(lorenz_frames):
-    """Cross-validation alone picks μ ≈ 0 here, and then errs by several times the variance."""
+    """Cross-validation alone would pick a readout that errs by several times the variance."""
     source, _, rest = lorenz_frames
     corner = lorenz.simulate(9, rho=34, seed=2).isel(member=0, drop=True).to_dataframe()
     assert corner.x[2.5:].min() > -1

@@ -1,9 +1,14 @@
 """What this process may use of its machine."""
 
 import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 import psutil
+
+Result = TypeVar("Result")
 
 
 def usable_cores() -> int:
@@ -26,3 +31,17 @@ def require_memory(needed: int, purpose: str) -> None:
             f"{purpose} needs about {needed / 2**30:.1f} GiB of memory, "
             f"and {available / 2**30:.1f} GiB are available"
         )
+
+
+def in_parallel(
+    jobs: Sequence[Callable[[], Result]], report: Callable[[float], None] = lambda share: None
+) -> list[Result]:
+    """On threads, as many as OMP_NUM_THREADS allows. `report` is told the share that is done."""
+    allowed = os.environ.get("OMP_NUM_THREADS", "")
+    threads = min(usable_cores(), int(allowed) if allowed.isdigit() and int(allowed) else len(jobs))
+    results = []
+    with ThreadPoolExecutor(max(threads, 1)) as pool:
+        for result in pool.map(lambda job: job(), jobs):
+            results.append(result)
+            report(len(results) / len(jobs))
+    return results

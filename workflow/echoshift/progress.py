@@ -4,7 +4,7 @@ import logging
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
@@ -23,6 +23,7 @@ def progress(done: float, total: float) -> Iterator[Callable[[float, str], None]
         disable=not sys.stderr.isatty(),
         bar_format="{desc} {percentage:3.0f}%|{bar}| {remaining} left",
         smoothing=0.02,
+        delay=2,  # Seconds. A short job needs no bar.
     )
 
     def report(now_done: float, status: str) -> None:
@@ -36,5 +37,5 @@ def progress(done: float, total: float) -> Iterator[Callable[[float, str], None]
             left = tqdm.format_interval((now - started) * (total - now_done) / (now_done - done))
             log.info("%s, %.0f%%, %s left", status, 100 * now_done / total, left)
 
-    with bar, logging_redirect_tqdm():
+    with bar, nullcontext() if bar.disable else logging_redirect_tqdm():
         yield report

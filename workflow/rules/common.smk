@@ -192,7 +192,8 @@ def forecast_results():
 def own_data_results():
     """With the user's files: were one missing, Snakemake would call old results up to date."""
     for name in OWN_DATA:
-        yield from own_files(name, "source", "target", "predict")
+        yield f"<results>/own_data/{name}/model.nc"
+        yield from own_files(name, "source", "target", "test", "predict")
         yield from (
             f"<results>/own_data/{name}/predictions/{s}.csv" for s in files_to_predict(name)
         )

@@ -6,6 +6,7 @@ rule fit_own_data:
     input:
         source=lambda w: own_files(w.name, "source"),
         target=lambda w: own_files(w.name, "target"),
+        test=lambda w: own_files(w.name, "test"),
     output:
         model="<results>/own_data/{name}/model.nc",
         sweep="<results>/own_data/{name}/sweep.nc",
@@ -21,7 +22,7 @@ rule fit_own_data:
         **memory_and_time(lambda w: cost.user_files(own_files(w.name, "source", "target"))),
     params:
         settings=lambda w: {k: v for k, v in OWN_DATA[w.name].items() if k != "predict"},
-        checksums=lambda w: checksums(own_files(w.name, "source", "target")),
+        checksums=lambda w: checksums(own_files(w.name, "source", "target", "test")),
         code=digest("sensor.from_files"),
     script:
         "../scripts/fit_own_data.py"

@@ -181,10 +181,11 @@ properties:
     additionalProperties:
       type: object
       additionalProperties: false
-      required: [source, target, input, output]
+      required: [source, input, output]
       properties:
         source: {$ref: "#/$defs/names"}
         target: {$ref: "#/$defs/names"}
+        test: {$ref: "#/$defs/names"}
         predict: {$ref: "#/$defs/names"}
         input: {$ref: "#/$defs/names"}
         output: {$ref: "#/$defs/names"}

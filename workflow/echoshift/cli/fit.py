@@ -13,12 +13,19 @@ from echoshift.cli.options import (
     time_option,
 )
 
-_FILES: Any = {"type": EXISTING_FILE, "multiple": True, "required": True}
+_FILES: Any = {"type": EXISTING_FILE, "multiple": True}
 
 
 @click.command()
-@click.option("--source", "sources", **_FILES, help="Long labelled data, or a model made from it.")
+@click.option(
+    "--source",
+    "sources",
+    **_FILES,
+    required=True,
+    help="Long labelled data, or a model made from it.",
+)
 @click.option("--target", "targets", **_FILES, help="Data to adapt to, labelled in some rows.")
+@click.option("--test", "tests", **_FILES, help="Held-out labelled data, to report errors on.")
 @click.option(
     "--input", "inputs", metavar="NAME", multiple=True, required=True, help="A measured column."
 )
@@ -33,8 +40,8 @@ _FILES: Any = {"type": EXISTING_FILE, "multiple": True, "required": True}
     "--plot", "plots", type=NEW_FILE, multiple=True, help="[default: MODEL, ending in .pdf]"
 )
 @click.option("--sweep", type=NEW_FILE, help="Also write the errors against μ, as NetCDF.")
-@click.option("--members", type=int, help="Reservoirs to average.  [default: 8]")
-@click.option("--size", type=int, help="Nodes in each reservoir.  [default: 100]")
+@click.option("--members", type=int, help="Random networks to average.  [default: 8]")
+@click.option("--size", type=int, help="Nodes in each.  [default: 100]")
 @click.option(
     "--washout", type=click.IntRange(min=1), help="Spend at most this many rows on warming up."
 )
@@ -42,23 +49,24 @@ _FILES: Any = {"type": EXISTING_FILE, "multiple": True, "required": True}
 def fit(
     sources: tuple[Path, ...],
     targets: tuple[Path, ...],
+    tests: tuple[Path, ...],
     inputs: tuple[str, ...],
     outputs: tuple[str, ...],
     model: Path,
     plots: tuple[Path, ...],
     **options: Any,
 ) -> None:
-    """Learn to infer outputs from inputs on a source, and adapt that to a target.
+    """Learn to infer outputs from inputs on a source, and adapt that to any target.
 
-    Files are NetCDF or delimited text. --source, --target, --input and --output may repeat.
+    Files are NetCDF or delimited text. Each option that names data may repeat.
     """
     from echoshift.sensor.from_files import default_plot, fit_files
 
     plots = plots or (default_plot(model),)
-    require_distinct([model, *plots, options["sweep"]], [*sources, *targets])
+    require_distinct([model, *plots, options["sweep"]], [*sources, *targets, *tests])
     for plot in plots:
         if plot.suffix.lower() not in (".pdf", ".png", ".svg"):
             raise ValueError(f"the plot {plot} must end in .pdf, .png or .svg")
 
-    click.echo(fit_files(sources, targets, inputs, outputs, model, plots, **options))
+    click.echo(fit_files(sources, inputs, outputs, model, plots, targets, tests, **options))
     click.echo(f"Wrote {model} and {', '.join(map(str, plots))}.")

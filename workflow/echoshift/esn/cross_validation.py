@@ -23,6 +23,7 @@ class Folds:
 
     parts: list[Regression]
     kept: Array
+    always: tuple[Regression, ...] = ()  # Samples that no fold holds out.
 
     @classmethod
     def of(cls, blocks: Iterable[tuple[Array, Block]], edges: Rows, keep: Rows) -> "Folds":
@@ -39,7 +40,7 @@ class Folds:
         return cls(list(parts.values()), np.vstack(kept))
 
     def without(self, fold: int) -> Regression:
-        return Regression.pooled(self.parts[:fold] + self.parts[fold + 1 :])
+        return Regression.pooled([*self.parts[:fold], *self.parts[fold + 1 :], *self.always])
 
     def whole(self) -> Regression:
-        return Regression.pooled(self.parts)
+        return Regression.pooled([*self.parts, *self.always])

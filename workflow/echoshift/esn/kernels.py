@@ -98,3 +98,66 @@ def multiply_sparse(
             first, second = columns[entry], columns[other]
             for run in range(total.shape[1]):
                 total[row, run] += a * extended[first, run] + b * extended[second, run]
+
+
+@numba.njit(cache=True, nogil=True, fastmath={"contract", "reassoc"})
+def _dot(weights: Array, features: Array) -> float:
+    total = 0.0
+    for index in range(len(weights)):
+        total += weights[index] * features[index]
+    return total
+
+
+@_inlined
+def _delay(line: Array, newest: Array) -> None:
+    width = len(newest)
+    for index in range(len(line) - 1, width - 1, -1):
+        line[index] = line[index - width]
+    for index in range(min(width, len(line))):
+        line[index] = newest[index]
+
+
+@_compiled
+def run_freely(
+    entries: tuple[NDArray[Any], NDArray[Any], Array],
+    leak: float,
+    edges: tuple[int, int],
+    readout: Array,
+    bound: float,
+    features: Array,
+    inputs: Array,
+    outputs: Array,
+) -> None:
+    """`features` is [state; delayed inputs; delayed outputs; 1], and is advanced in place.
+
+    `edges` are where its second and third parts begin. `readout` is shaped (output, feature).
+    """
+    (rows, columns, values), total = entries, np.empty(edges[0])
+    delayed_inputs, delayed_outputs = features[edges[0] : edges[1]], features[edges[1] : -1]
+    for time in range(len(inputs)):
+        _delay(delayed_inputs, inputs[time])
+        total[:] = 0
+        for entry in range(len(values)):
+            total[rows[entry]] += values[entry] * features[columns[entry]]
+        _keep_state(features, total, leak)
+        escaped = False
+        for output in range(len(readout)):
+            outputs[time, output] = _dot(readout[output], features)
+            escaped |= not abs(outputs[time, output]) <= bound
+        if escaped and len(delayed_outputs):
+            delayed_outputs[:] = 0
+            outputs[time] = np.minimum(np.maximum(outputs[time], -bound), bound)
+        else:
+            _delay(delayed_outputs, outputs[time])
+
+
+@numba.njit(cache=True, nogil=True, fastmath={"contract"})
+def propagate(features: Array, slopes: Array, earlier: Array) -> None:
+    """s(t) = features(t) + Σ_j slopes(t, j) s(t - 1 - j), in place. `earlier` ends in s(-1)."""
+    for time in range(len(features)):
+        row = features[time]
+        for lag in range(slopes.shape[1]):
+            back = time - 1 - lag
+            slope, before = slopes[time, lag], features[back] if back >= 0 else earlier[back]
+            for index in range(len(row)):
+                row[index] += slope * before[index]

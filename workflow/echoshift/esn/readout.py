@@ -8,13 +8,15 @@ reduced to a triangular factor instead, which loses only half as many digits.
 """
 
 from collections.abc import Iterable, Sequence
+from ctypes import CFUNCTYPE, byref, c_int, c_void_p
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
+from numba.extending import get_cython_function_address
 from numpy.typing import ArrayLike, NDArray
-from scipy.linalg import blas, cho_factor, cho_solve, lapack, svd
+from scipy.linalg import blas, cho_factor, cho_solve
 
 Array = NDArray[np.float64]
 Block = tuple[Array, Array]
@@ -22,6 +24,22 @@ Block = tuple[Array, Array]
 
 
 WELL_POSED = 1e-13  # μ / trace(R), above which round-off in R stays far below μ.
+
+
+# SciPy's own wrapper of this routine holds the interpreter's lock, and ctypes does not.
+_dtpqrt = CFUNCTYPE(None, *[c_void_p] * 12)(
+    get_cython_function_address("scipy.linalg.cython_lapack", "dtpqrt")
+)
+
+
+def _absorb(factor: Array, rows: Array) -> None:
+    """Update a QR triangle with more rows, in place. Both are in Fortran order."""
+    height, width = rows.shape
+    panel = min(width, 8 if width < 256 else 32)
+    m, n, zero, nb, status = (byref(c_int(value)) for value in (height, width, 0, panel, 0))
+    reflectors, work = np.empty((2, width, panel))
+    a, b, t, w = (array.ctypes.data for array in (factor, rows, reflectors, work))
+    _dtpqrt(m, n, zero, nb, a, n, b, m, t, nb, w, status)
 
 
 def _require_finite(sums: Array) -> None:
@@ -58,8 +76,7 @@ class Regression:
             rows[:, :known], rows[:, known:] = features, targets
             if factor is None:
                 factor = np.zeros((width, width), order="F")
-            panel = min(width, 8 if width < 256 else 32)
-            factor = lapack.dtpqrt(0, panel, factor, rows, overwrite_a=True, overwrite_b=True)[0]
+            _absorb(factor, rows)
             count += len(rows)
         if factor is None:
             raise ValueError("there are no samples to fit")
@@ -79,7 +96,7 @@ class Regression:
 
     @cached_property
     def _decomposition(self) -> tuple[Array, Array, Array]:
-        return svd(self.factor[: self.features, : self.features], check_finite=False)
+        return np.linalg.svd(self.factor[: self.features, : self.features])
 
     def mse(self, weights: Array) -> Array:
         """The mean square error, (..., output), of readouts shaped (..., feature, output)."""

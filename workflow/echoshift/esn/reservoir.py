@@ -46,7 +46,7 @@ class Reservoir:
     @property
     def block(self) -> int:
         """States to hold at a time: few enough for the cache, whatever the length of a series."""
-        return max(2**18 // self.size, 512)
+        return max(2**18 // max(self.size, 1), 512)
 
     @cached_property
     def _weights(self) -> Any:
@@ -61,10 +61,14 @@ class Reservoir:
         if not sparse.issparse(self._weights):
             columns = np.ascontiguousarray(self._weights.T)
             return partial(kernels.drive_dense, columns, float(self.leak))
+        return partial(kernels.drive_sparse, self.entries, float(self.leak))
+
+    @cached_property
+    def entries(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32], Array]:
+        """The rows, columns and values of the weights on [x; u; 1] that are not zero."""
         # By column, so that consecutive entries seldom wait on the same node.
-        entries = self._weights.tocsc().tocoo()
-        indexed = entries.row.astype(np.uint32), entries.col.astype(np.uint32), entries.data
-        return partial(kernels.drive_sparse, indexed, float(self.leak))
+        entries = sparse.csc_array(self._weights).tocoo()
+        return entries.row.astype(np.uint32), entries.col.astype(np.uint32), entries.data
 
     def drive(self, inputs: ArrayLike, state: Array | None = None) -> Array:
         """The states, (time, node), after each row of `inputs`. The default start is zero."""

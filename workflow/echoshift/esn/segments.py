@@ -1,14 +1,13 @@
 """Unbroken, evenly sampled data, so that time never closes up over a gap."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from echoshift.esn.readout import Array
-
-Flags = NDArray[np.bool_]
+from echoshift.esn.scaling import Scaling
 
 
 class Segment(NamedTuple):
@@ -22,8 +21,17 @@ class Segment(NamedTuple):
     def on_grid(cls, inputs: Array, outputs: Array) -> "Segment":
         return cls(inputs, outputs, np.zeros(outputs.shape))
 
-    def columns(self, chosen: list[int]) -> "Segment":
-        return Segment(self.inputs, self.outputs[:, chosen], self.offsets[:, chosen])
+    def rows(self, chosen: slice) -> "Segment":
+        return Segment(*(part[chosen] for part in self))
+
+    def output(self, column: int) -> "Segment":
+        return Segment(self.inputs, self.outputs[:, [column]], self.offsets[:, [column]])
+
+    def scaled(self, inputs: Scaling, outputs: Scaling) -> "Segment":
+        return Segment(inputs.apply(self.inputs), outputs.apply(self.outputs), self.offsets)
+
+    def labelled(self, washout: int = 0) -> NDArray[np.intp]:
+        return washout + np.flatnonzero(~np.isnan(self.outputs[washout:]).any(axis=1))
 
 
 def runs(values: Array) -> list[slice]:
@@ -33,31 +41,23 @@ def runs(values: Array) -> list[slice]:
     return [slice(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]
 
 
-def labelled_rows(segment: Segment, washout: int) -> NDArray[np.intp]:
-    return washout + np.flatnonzero(~np.isnan(segment.outputs[washout:]).any(axis=1))
-
-
-def output_groups(segments: Sequence[Segment]) -> Iterator[tuple[list[int], list[Segment]]]:
-    """Outputs that are measured at the same times, with the segments cut down to them."""
-    when = np.vstack([np.where(np.isnan(each.outputs), 1, each.offsets) for each in segments])
-    groups: dict[bytes, list[int]] = {}
-    for column in range(when.shape[1]):
-        groups.setdefault(when[:, column].tobytes(), []).append(column)
-    for columns in groups.values():
-        yield columns, [segment.columns(columns) for segment in segments]
+def scalings(segments: Sequence[Segment]) -> tuple[Scaling, Scaling]:
+    """Of the inputs, and of the outputs."""
+    inputs, outputs, _ = zip(*segments, strict=True)
+    return Scaling.of(np.vstack(inputs)), Scaling.of(np.vstack(outputs))
 
 
 def excerpts(segments: Sequence[Segment], washout: int, count: int) -> list[Segment]:
     """About `count` labelled rows, in a few pieces spread over the whole recording."""
-    usable = sum(len(labelled_rows(segment, washout)) for segment in segments)
+    usable = sum(len(segment.labelled(washout)) for segment in segments)
     if usable <= count:
         return list(segments)
-    size = max(count // 4, 4 * washout)
+    size = max(count // 4, 2 * washout)
     pieces = [
-        Segment(*(part[start - washout : start + size] for part in segment))
+        segment.rows(slice(start - washout, start + size))
         for segment in segments
         for start in range(washout, len(segment.inputs), size)
     ]
-    pieces = [piece for piece in pieces if len(labelled_rows(piece, washout))]
+    pieces = [piece for piece in pieces if len(piece.labelled(washout))]
     chosen = np.linspace(0, len(pieces) - 1, max(2, round(len(pieces) * count / usable)))
     return [pieces[index] for index in np.unique(chosen.round().astype(int))]

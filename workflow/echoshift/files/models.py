@@ -51,7 +51,7 @@ def is_model(path: Path) -> bool:
         if raw.read().startswith(_CHECKSUM):
             return True
     with xr.open_dataset(path, engine="netcdf4", decode_cf=False) as file:
-        return "facts" in file.attrs and "link_weight" in file
+        return "facts" in file.attrs and "model" in file.attrs
 
 
 def read(path: Path, kind: str) -> tuple[xr.Dataset, Metadata]:

@@ -112,6 +112,10 @@ class Layout:
     def restored(cls, columns: Sequence[Sequence[str]], named: bool) -> "Layout":
         return cls(tuple(Column(*column) for column in columns), named)
 
+    @classmethod
+    def of_names(cls, names: Sequence[str], named: bool) -> "Layout":
+        return cls(tuple(map(Column.of, names)), named)
+
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]

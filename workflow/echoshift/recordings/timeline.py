@@ -67,7 +67,9 @@ class Timeline:
             return positions
         own = self.step or self.interval
         steps[(self._rounded[0] < steps) & (steps < self._rounded[1])] = own
-        steps = _snapped(steps / self.interval)
+        steps /= self.interval
+        if self.step is None or self._rounded[0] < np.inf:  # Uneven steps are taken as they are.
+            steps = _snapped(steps)
         starts = ~((steps >= 0) & (steps <= LONGEST_STEP))
         run, along = np.cumsum(starts), self.end + np.cumsum(np.where(starts, 0, steps))
         along -= np.concatenate([[0], along[starts]])[run]

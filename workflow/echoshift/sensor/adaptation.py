@@ -1,205 +1,226 @@
 """Adapting a source model to a target, using nothing but the target's own rows.
 
-Candidates are scored by cross-validation in contiguous blocks and averaged by their scores, which
-is steadier than picking one. A few rows may cover only a corner of the attractor, where
-cross-validation favours a readout that is wild elsewhere. So a score also counts how a candidate
-behaves on the source's inputs, which needs no labels: see `Candidates.penalties`.
+The candidates are the source's reservoirs under Inubushi & Goto's Eq. 3, the source's other
+families refitted in the same way, and models of the target alone. All are scored on the same
+contiguous folds, and averaged by their scores.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from echoshift.esn.labels import Labels
 from echoshift.esn.readout import Array
-from echoshift.esn.scaling import Scaling
-from echoshift.esn.segments import Flags, Segment, excerpts, output_groups
-from echoshift.sensor.candidates import FOLDS, PRIORS, REUSE, VIEWS, Candidates, weigh
-from echoshift.sensor.ensemble import Band, Ensemble
-from echoshift.sensor.labels import Labels
-from echoshift.sensor.source import SourceModel, input_views, probe_inputs
+from echoshift.esn.segments import Segment
+from echoshift.machine import in_parallel
+from echoshift.sensor import refits
+from echoshift.sensor.band import Band
+from echoshift.sensor.candidates import PRIORS, Candidates, same_scale, views
+from echoshift.sensor.ensemble import Ensemble, Network, mean_output
+from echoshift.sensor.source import SETTLED, SHORTEST_WASHOUT, TRANSIENT_SHARE, SourceModel
+from echoshift.sensor.validation import Sweep, Validation
+from echoshift.sensor.weighing import Evidence, Rules
 
-METHODS = ("transfer", "scratch", "reuse")
-RATES = np.array([0, *np.logspace(-14, 2, 17), np.inf])  # From round-off to no change at all.
-SCORED_ROWS = 4000  # Enough to rank candidates; scoring more rows only costs time.
-CAUTION = 0.1  # The weight of instability in a score.
-
-
-@dataclass(frozen=True, eq=False)
-class Validation:
-    """How one output fared on held-out target rows, in the user's units."""
-
-    rates: Array
-    fold_errors: Array  # (view, prior, rate, fold)
-    weights: Array  # (view, prior, rate)
-    errors: dict[str, float]  # For each of METHODS.
-    rows: int
-    measured: Array
-    predicted: Array
-    half_width: Array  # Half the width of the band.
-    passing_offset: float = 0.0  # In the measured rows, and left out of the model on purpose.
+METHODS = ("transfer", "scratch", "reuse", "linear")
+RATES = np.array([*np.logspace(-13, 2, 16), np.inf])  # From near round-off to no change at all.
+FOLDS = 5  # Each readout still learns from four fifths of a short target.
+PROBES = 300  # Source rows on which the rules are applied; they need only be rough.
+MOST_DRIFT = 20  # Times the least error: what one candidate explains in full is no drift.
+NO_SOURCE = Rules(trust=0, corner=0, drift=0)
+_TOWARD = {
+    "source": "the source",
+    "shifted": "the source with a new offset",
+    "calibrated": "the source with a new scale and offset",
+    "reservoirs": "the source's reservoirs",
+    "none": "zero, which is plain ridge regression",
+}
 
 
-def _allowed(method: str, rates: Array, mu: float | None) -> Flags:
-    allowed = np.zeros((len(VIEWS), len(PRIORS), len(rates)), bool)
-    if method == "scratch":
-        allowed[:, PRIORS.index("none")] = True
-    elif method == "reuse" or mu is not None:
-        allowed[0, 0] = rates == (np.inf if method == "reuse" else mu)
-    else:
-        allowed[:] = True
-    return allowed
-
-
-class _Blend(NamedTuple):
-    """One method's answer for one output, in scaled units."""
-
+class Adapted(NamedTuple):
+    ensemble: Ensemble
+    held_out: Array  # (member, row)
     weights: Array
-    readouts: Array
-    held_out: Array
-    band: Band
-    passing_offset: float = 0.0
 
 
-def _means_without_each_fold(values: Array) -> list[Array]:
-    return [np.delete(values, fold, axis=-1).mean(axis=-1) for fold in range(FOLDS)]
-
-
-def _transient_offset(weights: Array, offsets: Array, drift: float) -> float:
-    """b exp(-b² / (18 drift)): the blend's offset b from the source, faded out beyond 3 σ."""
-    learnt = (weights * offsets).sum() - offsets[REUSE]
-    return float(learnt * np.exp(-(learnt**2) / (2 * 3**2 * drift)))
-
-
-def _remove_passing_offset(
-    blend: _Blend,
-    fold_weights: list[Array],
-    offsets: Array,
-    drift: float,
-    labels: Labels,
-    output: int,
-) -> _Blend:
-    """The band stays as it is, since its `drift` already covers the offset."""
-    readouts, held_out = blend.readouts.copy(), blend.held_out.copy()
-    view = blend.weights.sum(axis=(1, 2)).argmax()
-    readouts[view, :, -1] -= _transient_offset(blend.weights, offsets.mean(axis=-1), drift)
-    for fold, others in enumerate(_means_without_each_fold(offsets)):
-        held_out[:, labels.kept_folds == fold] -= _transient_offset(
-            fold_weights[fold], others, drift
-        )
-    offset = labels.kept_outputs[:, output].mean() - held_out.mean()
-    return blend._replace(readouts=readouts, held_out=held_out, passing_offset=offset)
-
-
-def _blends(
-    candidates: Candidates,
-    errors: Array,
-    offsets: Array,
-    output: int,
-    drift: float,
-    mu: float | None,
-) -> list[_Blend]:
-    """One for each of METHODS."""
-    instability, departure = candidates.penalties(output)
-    # An offset that the source model also has on its own data, over as many rows, is no sign of a
-    # different system. It passes with time, so it is forgiven in the scores, and whatever of it is
-    # learnt all the same is taken off the constant again.
-    passing = offsets.mean(axis=-1, keepdims=True).clip(-2 * drift**0.5, 2 * drift**0.5)
-    lasting = (errors - 2 * passing * offsets + passing**2).clip(min=0)
-    mean, labels = lasting.mean(axis=-1) + 1e-300, candidates.labels
-    # The departure is penalised with weight (best error / source's error)². That keeps a source
-    # which nearly fits the labelled rows from being changed where there are none.
-    trust = (mean.min() / mean[REUSE]) ** 2
-    blends = []
-    for method in METHODS:
-        risks = errors if method == "scratch" else lasting + trust * departure[..., None]
-        risks = risks + CAUTION * instability[..., None]
-        allowed = _allowed(method, candidates.rates, mu)
-        weights = weigh(risks.mean(axis=-1), allowed)
-        fold_weights = [weigh(others, allowed) for others in _means_without_each_fold(risks)]
-        predictions = candidates.held_out(fold_weights, output)
-        measured = labels.kept_outputs[:, output]
-        extrapolation_error = (
-            measured.std() if method == "scratch" else min(measured.std(), 3 * mean[REUSE] ** 0.5)
-        )
-        band = Band.calibrate(predictions, measured, drift, extrapolation_error, labels.input_range)
-        blend = _Blend(weights, candidates.blend(weights, output), predictions, band)
-        if method == "transfer" and mu is None and drift:
-            blend = _remove_passing_offset(blend, fold_weights, offsets, drift, labels, output)
-        blends.append(blend)
-    return blends
-
-
-def _validation(
-    candidates: Candidates, output: int, errors: Array, blends: list[_Blend], scaling: Scaling
-) -> Validation:
-    labels, chosen = candidates.labels, blends[0]
-    measured = scaling.undo(labels.kept_outputs[:, output])
-    predicted = [scaling.undo(blend.held_out.mean(axis=0)) for blend in blends]
-    summary = [float(np.mean((each - measured) ** 2)) for each in predicted]
-    half_width = chosen.band.half_width(chosen.held_out[..., None], labels.kept_inputs)[:, 0]
-    return Validation(
-        candidates.rates,
-        errors * scaling.scale**2,
-        chosen.weights,
-        dict(zip(METHODS, summary, strict=True)),
-        labels.count,
-        measured,
-        predicted[0],
-        half_width * scaling.scale,
-        float(chosen.passing_offset * scaling.scale),
+def affordable_washout(segments: Sequence[Segment]) -> int:
+    """The most warm-up that still leaves two thirds of the labelled rows to learn from."""
+    ages = np.concatenate(
+        [np.flatnonzero(~np.isnan(each.outputs).all(axis=1)) for each in segments]
     )
+    if not len(ages):
+        raise ValueError("too few rows: no row of the target has both its inputs and an output")
+    return max(int(np.quantile(ages, 1 / 3)), SHORTEST_WASHOUT)
 
 
-def _ensemble(source: SourceModel, views: list[Scaling], outputs: list[_Blend]) -> Ensemble:
-    used = np.flatnonzero(sum(blend.weights.sum(axis=(1, 2)) for blend in outputs))
-    readouts = np.stack([blend.readouts[used] for blend in outputs], axis=-1)
-    band = Band.joined([blend.band for blend in outputs])
-    return Ensemble(source, [views[view] for view in used], readouts, band)
+class Adaptation:
+    """Every candidate for one output of one target. A method's model is a weighted sum of them."""
 
-
-def adapt(
-    source: SourceModel, segments: Sequence[Segment], mu: float | None = None
-) -> tuple[dict[str, Ensemble], list[Validation]]:
-    """A model for each of METHODS, and each output's cross-validation.
-
-    A given `mu` makes `transfer` plain Eq. 3 of Inubushi & Goto, with the source's scaling.
-    """
-    if mu is not None and not mu >= 0:
-        raise ValueError(f"mu must be zero or more, not {mu}")
-    rates = RATES if mu is None else np.union1d(RATES, [mu])
-    views, probes = input_views(source, segments), probe_inputs(source, segments)
-    blends, validations = {}, {}
-    for columns, group in output_groups(source.scaled(segments)):
-        labels = Labels(group, source.washout, FOLDS, keep=SCORED_ROWS)
-        candidates = Candidates(source, views, labels, columns, rates, probes)
-        for output, column in enumerate(columns):
-            errors, offsets = candidates.fold_errors(output)
-            drift = source.drift(labels.count, column)
-            blends[column] = _blends(candidates, errors, offsets, output, drift, mu)
-            scaling = Scaling(*(part[column] for part in source.output_scaling))
-            validations[column] = _validation(candidates, output, errors, blends[column], scaling)
-    models = {
-        method: _ensemble(source, views, [blends[column][index] for column in sorted(blends)])
-        for index, method in enumerate(METHODS)
-    }
-    return models, [validations[column] for column in sorted(validations)]
-
-
-def reuse(source: SourceModel, segments: Sequence[Segment]) -> Ensemble:
-    """The source's model as it is, with a band from its residuals on its own `segments`."""
-    bands = {}
-    for columns, group in output_groups(source.scaled(segments)):
-        labels = Labels(
-            excerpts(group, source.washout, SCORED_ROWS), source.washout, 1, SCORED_ROWS
-        )
-        kept = [labels.respond(each, source.input_scaling).kept for each in source.reservoirs]
-        predictions = np.array(kept) @ source.readouts[..., columns]
-        for output, column in enumerate(columns):
-            measured = labels.kept_outputs[:, output]
-            bands[column] = Band.calibrate(
-                predictions[..., output], measured, 0, measured.std(), labels.input_range
+    def __init__(
+        self, source: SourceModel, segments: Sequence[Segment], mu: float | None = None
+    ) -> None:
+        if mu is not None and not mu >= 0:
+            raise ValueError(f"mu must be zero or more, not {mu}")
+        self._source, self._mu, self._views = source, mu, views(source, segments)
+        self._rates = np.union1d(RATES, [mu] if mu else [])
+        washout = min(max(source.washout, SHORTEST_WASHOUT), affordable_washout(segments))
+        scalings = list(self._views.values())
+        labels = [
+            Labels(
+                [s.scaled(view, source.output_scaling) for s in segments],
+                washout,
+                FOLDS,
+                source.bound,
             )
-    band = Band.joined([bands[column] for column in sorted(bands)])
-    return Ensemble(source, [source.input_scaling], source.readouts[None], band)
+            for view in scalings
+        ]
+        self._labels = labels[0]
+        self._probes = probes = self._views.get("converted", scalings[0]).undo(
+            scalings[0].apply(source.probes)
+        )
+        rows = np.linspace(source.washout, probes.shape[1] - 1, PROBES // len(probes)).astype(int)
+        seen = [view.apply(probes) for view in scalings]
+        jobs: list[Any] = [partial(refits.of_target, source, segments, labels[0], probes, rows)]
+        jobs += [partial(Candidates, source, scalings, labels, seen, rows, self._rates)]
+        jobs += [partial(refits.of_source, source, labels[0], probes, rows, RATES[::2])] * (
+            mu is None
+        )
+        own, self._candidates, *transferred = in_parallel(jobs)
+        self._refits: list[refits.Refit] = [*own, *chain(*transferred)]
+        self._shape = len(scalings), len(PRIORS), len(self._rates)
+        self._count = int(np.prod(self._shape))
+        self._evidence = self._gather()
+
+    def _gather(self) -> Evidence:
+        labels, others = self._labels, self._refits
+        answers, instability = self._candidates.probe_answers()
+        means = self._candidates.held_out_means().reshape(self._count, -1)
+        means = np.vstack([means, *(each.held_out.mean(axis=0) for each in others)])
+        answers = np.vstack(
+            [
+                answers.reshape(self._count, -1),
+                *(each.probe_answers.mean(axis=0) for each in others),
+            ]
+        )
+        per_view = self._count // len(self._views)
+        unchanged = np.arange(len(self._views)) * per_view + len(self._rates) - 1
+        anchor = int(unchanged[np.var(means[unchanged] - labels.measured, axis=1).argmin()])
+        # Far is more than the labelled range's own width beyond it, by what the source predicts.
+        low, high = means[anchor].min(), means[anchor].max()
+        unvisited = (answers[anchor] < 2 * low - high) | (answers[anchor] > 2 * high - low)
+        return Evidence(
+            errors := labels.fold_errors(means),
+            labels.fold_means(means - labels.measured),
+            answers,
+            np.concatenate(
+                [instability.ravel(), [r.probe_answers.var(axis=0).mean() for r in others]]
+            ),
+            np.concatenate(
+                [np.arange(self._count) // per_view, len(self._views) + np.arange(len(others))]
+            ),
+            int(unchanged[0]),
+            anchor,
+            unvisited & same_scale(means[anchor].std() / (labels.measured.std() or 1)),
+            min(self._source.drift(labels.count), MOST_DRIFT * errors.mean(axis=1).min()),
+        )
+
+    def _allowed(self, method: str) -> NDArray[np.bool_]:
+        grid, others = np.zeros(self._shape, bool), np.zeros(len(self._refits), bool)
+        if method == "scratch":
+            grid[:, PRIORS.index("none")], others[:] = True, [not r.transfers for r in self._refits]
+        elif method == "linear":
+            others[0] = True
+        elif method == "reuse" or self._mu is not None:
+            grid[0, 0] = self._rates == (np.inf if method == "reuse" else self._mu)
+        else:
+            grid[:], others[:] = True, True
+        return np.concatenate([grid.ravel(), others])
+
+    def _held_out(self, fold: int, weights: Array) -> Array:
+        found = self._candidates.held_out(fold, weights[: self._count].reshape(self._shape))
+        for weight, refit in zip(weights[self._count :], self._refits, strict=True):
+            found += weight * refit.held_out[:, self._labels.fold_of == fold]
+        return found
+
+    def _washout(self, networks: list[Network], error: float) -> int:
+        """That of the labels; or up to the source's, if a short target could not afford as much."""
+        if (washout := self._labels.washout) >= self._source.washout:
+            return washout
+        late = self._probes.shape[1] - self._source.washout
+        gaps = [
+            mean_output(networks, p)[late:] - mean_output(networks, p[late:]) for p in self._probes
+        ]
+        matters = np.flatnonzero(
+            np.mean(np.square(gaps), axis=0) > max(error * TRANSIENT_SHARE, SETTLED)
+        )
+        return max(washout, int(matters.max(initial=0)) + 1)
+
+    def model(self, method: str = "transfer", rules: Rules = Rules()) -> Adapted:  # noqa: B008
+        """A fixed μ makes `transfer` plain Eq. 3 at that rate, and μ = 0 makes it `scratch`."""
+        method = "scratch" if method == "transfer" and self._mu == 0 else method
+        if method != "transfer" or self._mu is not None:
+            rules = NO_SOURCE
+        source, labels, evidence, allowed = (
+            self._source,
+            self._labels,
+            self._evidence,
+            self._allowed(method),
+        )
+        weights, passing = evidence.weigh(allowed, rules, np.ones(FOLDS, bool))
+        # A fold has no say in the weights of its own predictions.
+        by_fold = [
+            evidence.weigh(allowed, rules, np.arange(FOLDS) != fold) for fold in range(FOLDS)
+        ]
+        held_out = np.hstack([self._held_out(fold, each) for fold, (each, _) in enumerate(by_fold)])
+        networks = self._candidates.networks(weights[: self._count].reshape(self._shape))
+        offset = -passing
+        for weight, refit in zip(weights[self._count :], self._refits, strict=True):
+            networks += [network.times(weight) for network in refit.networks if weight]
+            offset += weight * refit.offset
+        # Outside the labelled range, the error may be as large as what there was to learn.
+        to_learn = min(labels.measured.std(), 3 * evidence.errors[evidence.reuse].mean() ** 0.5)
+        known = source.input_scaling.undo(labels.input_range)
+        band = Band.calibrate(held_out, labels.measured, known, evidence.drift, to_learn / 2)
+        washout = self._washout(networks, float(labels.fold_errors(held_out.mean(axis=0)).mean()))
+        held_out -= np.array([each for _, each in by_fold])[labels.fold_of]
+        return Adapted(
+            Ensemble(networks, offset, source.output_scaling, band, washout), held_out, weights
+        )
+
+    def _choice(self, weights: Array) -> str:
+        group = int(np.bincount(self._evidence.groups, weights).argmax())
+        if group >= len(self._views):
+            return self._refits[group - len(self._views)].name
+        prior, rate = np.unravel_index(
+            weights[: self._count].reshape(self._shape)[group].argmax(), self._shape[1:]
+        )
+        return (
+            f"reservoirs at μ = {self._rates[rate]:g}, toward {_TOWARD[PRIORS[prior]]}; "
+            f"inputs in the {list(self._views)[group]} scaling"
+        )
+
+    def validation(self, models: dict[str, Adapted]) -> Validation:
+        """`models` has one for each of METHODS."""
+        source, chosen, scale = (
+            self._source,
+            models["transfer"],
+            self._source.output_scaling.scale.item(),
+        )
+        held_out = {method: model.held_out for method, model in models.items()}
+        scalings, choice = (
+            (source.input_scaling, source.output_scaling),
+            self._choice(chosen.weights),
+        )
+        errors = self._evidence.errors[: self._count].reshape(*self._shape, FOLDS) * scale**2
+        weights = chosen.weights[: self._count].reshape(self._shape)
+        offset = float(self._labels.measured.mean() - chosen.held_out.mean())
+        return replace(
+            Validation.of(self._labels, held_out, chosen.ensemble.band, *scalings, choice),
+            sweep=Sweep(list(self._views), list(PRIORS), self._rates, errors, weights),
+            passing_offset=offset * scale if offset**2 < 3**2 * self._evidence.drift else 0.0,
+            unvisited=float(self._evidence.unvisited.mean()),
+        )

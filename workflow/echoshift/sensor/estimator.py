@@ -1,59 +1,40 @@
-"""Transfer learning on users' own data."""
+"""The soft sensor as a scikit-learn estimator."""
 
-from collections.abc import Iterable, Iterator
-from copy import copy
-from dataclasses import asdict, dataclass
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin, clone
+from sklearn.utils.validation import check_is_fitted
 
-from echoshift.esn.estimator import Estimator
-from echoshift.esn.interpolation import interpolate
-from echoshift.esn.scaling import is_constant
-from echoshift.esn.segments import Segment
-from echoshift.recordings.cleaning import Missing, cleaned
+from echoshift.recordings.cleaning import Missing
 from echoshift.recordings.forms import Data, Layout, is_flat, shaped_like
-from echoshift.recordings.recording import Recording
-from echoshift.recordings.sampling import Sampling
-from echoshift.recordings.training import as_segments, label_positions
 from echoshift.sensor import model_file
-from echoshift.sensor.adaptation import Validation, adapt, reuse
-from echoshift.sensor.ensemble import Ensemble
-from echoshift.sensor.novelty import Envelope
-from echoshift.sensor.prediction import Answer, answers
-from echoshift.sensor.similarity import similarity
-from echoshift.sensor.source import RESERVOIRS, SIZE, fit_source
-
-# Limits on memory and time, well above what the method is of use for.
-MOST_INPUTS, MOST_OUTPUTS, LARGEST_SIZE, MOST_MEMBERS = 500, 100, 2000, 100
+from echoshift.sensor.model import MOST_INPUTS, MOST_OUTPUTS, Sensor, Settings
+from echoshift.sensor.prediction import Answer, at_labels, whole_answer
+from echoshift.sensor.report import summary
+from echoshift.sensor.source import MEMBERS, SIZE
+from echoshift.sensor.stream import Stream
+from echoshift.sensor.validation import Validation
 
 
-def _require_variation(segments: list[Segment], layouts: Iterable[Layout], domain: str) -> None:
-    for part, names in enumerate(layout.names for layout in layouts):
-        for index, name in enumerate(names):
-            values = np.concatenate([segment[part][:, index] for segment in segments])
-            if np.isnan(values).all():
-                raise ValueError(f"too few rows: {name!r} has no values in the {domain}")
-            if is_constant(values):
-                raise ValueError(f"{name!r} is constant in the {domain}, so it tells nothing")
-
-
-@dataclass(eq=False)
-class TransferESN(Estimator):
+class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """Infers a hard-to-measure output from inputs, by transfer from a source to a target.
 
     `fit` learns from a long source, such as a simulation. `adapt` corrects that with a short
-    target, such as an experiment, choosing the transfer rate by cross-validation on it.
+    target, such as an experiment. Every setting of the model is chosen by cross-validation.
     X and y may be NumPy, pandas or xarray data, or lists of them for several sequences.
-    A NaN in y marks a row that only drives the reservoirs; short runs of NaN in X are bridged.
+    A NaN in y marks a row that only drives the model.
 
     mu: a fixed transfer rate from 0 (target only) to inf (source only), in place of the search.
-    members: how many independent reservoirs are averaged.
-    size: nodes in each reservoir.
-    washout: a limit on the rows that the reservoirs may take to warm up, for short targets.
+    members: how many random networks are averaged.
+    size: nodes in each.
+    washout: a limit on the rows that the model may take to warm up, for short targets.
     missing: further codes for a missing value, or "none" to take every number as measured.
+    predict_warm_up: whether to give rough values instead of NaN while the model warms up, as
+        scikit-learn's named scorers need.
 
     >>> time = np.arange(3000) / 10
     >>> u = np.sin(time) + np.sin(0.37 * time)
@@ -62,60 +43,75 @@ class TransferESN(Estimator):
     1.0
     """
 
-    mu: float | None = None
-    members: int = RESERVOIRS
-    size: int = SIZE
-    washout: int | None = None
-    seed: int = 0
-    missing: Missing = None
+    def __init__(
+        self,
+        mu: float | None = None,
+        members: int = MEMBERS,
+        size: int = SIZE,
+        washout: int | None = None,
+        seed: int = 0,
+        missing: Missing = None,
+        predict_warm_up: bool = False,
+    ) -> None:
+        self.mu, self.members, self.size, self.washout = mu, members, size, washout
+        self.seed, self.missing, self.predict_warm_up = seed, missing, predict_warm_up
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.one_d_array = tags.target_tags.multi_output = (
+            True
+        )
+        return tags
+
+    def _take(self, sensor: Sensor) -> Self:
+        self.sensor_, self.similarity_, self.washout_ = sensor, sensor.similarity, sensor.washout
+        self.validation_: dict[str, Validation] = dict(
+            zip(sensor.outputs.names, sensor.validations, strict=False)
+        )
+        self.n_features_in_ = len(sensor.inputs.columns)
+        self.__dict__.pop("feature_names_in_", None)
+        if sensor.inputs.named:
+            self.feature_names_in_ = np.array(sensor.inputs.names, object)
+        return self
+
+    def _sensor(self) -> Sensor:
+        """With the parameters as they are now."""
+        check_is_fitted(self)
+        return replace(self.sensor_, settings=Settings(**self.get_params()))
 
     def fit(self, X: Data, y: Data) -> Self:
         """Learn the source, and forget any earlier target. Predictions then reuse it as it is."""
-        if not (1 <= self.members <= MOST_MEMBERS and 1 <= self.size <= LARGEST_SIZE):
-            raise ValueError(f"members must be 1 to {MOST_MEMBERS}, and size 1 to {LARGEST_SIZE}")
-        if self.mu is not None and not self.mu >= 0:
-            raise ValueError(f"mu must be zero or more, not {self.mu}")
-        if self.washout is not None and self.washout < 1:
-            raise ValueError(f"washout must be at least 1, not {self.washout}")
         layouts = Layout.of(X, "X", MOST_INPUTS), Layout.of(y, "y", MOST_OUTPUTS)
-        inputs, outputs = layouts[0].read(X), layouts[1].read(y)
-        sampling = Sampling.of(inputs)
-        segments = as_segments(inputs, outputs, sampling, self.missing)
-        _require_variation(segments, layouts, "source")
-        source = fit_source(segments, self.size, self.members, self.seed, self.washout)
-        self.ensemble_: Ensemble = reuse(source, segments)
-        self.inputs_, self.outputs_, self.flat_, self.sampling_ = *layouts, is_flat(y), sampling
-        self.envelope_ = self.source_envelope_ = Envelope.of([each.inputs for each in segments])
-        self.validation_: dict[str, Validation] = {}
-        self.similarity_ = 1.0
-        return self
+        recordings = layouts[0].read(X), layouts[1].read(y)
+        return self._take(
+            Sensor.fit(*recordings, layouts, is_flat(y), Settings(**self.get_params()))
+        )
+
+    def _adapted(self, X: Data, y: Data, keep: bool) -> Self:
+        sensor = self._sensor()
+        return clone(self)._take(sensor.adapt(sensor.inputs.read(X), sensor.outputs.read(y), keep))
 
     def adapt(self, X: Data, y: Data) -> Self:
-        self._require_fitted()
-        segments = as_segments(
-            self.inputs_.read(X), self.outputs_.read(y), self.sampling_, self.missing
-        )
-        _require_variation(segments, (self.inputs_, self.outputs_), "target")
-        source = self.ensemble_.source
-        models, validations = adapt(source, segments, self.mu)
-        self.ensemble_, self.similarity_ = models["transfer"], similarity(source, segments)
-        self.validation_ = dict(zip(self.outputs_.names, validations, strict=True))
-        self.envelope_ = self.source_envelope_ | Envelope.of([each.inputs for each in segments])
-        return copy(self)
+        """A new model for this target, from the source and not from any earlier target."""
+        return self._adapted(X, y, keep=False)
 
-    def answers(self, blocks: Iterable[Recording]) -> Iterator[Answer]:
-        """For one sequence that comes a block at a time."""
-        return answers(blocks, self.ensemble_, self.envelope_, self.sampling_, self.missing)
+    def update(self, X: Data, y: Data) -> Self:
+        """A new model, adapted to these labels together with all earlier ones."""
+        return self._adapted(X, y, keep=True)
+
+    def stream(self) -> Stream:
+        """For one live recording: `value, low, high = stream.step(row)`."""
+        return Stream(self._sensor())
 
     def _answers(self, X: Data) -> list[Answer]:
-        self._require_fitted()
-        return [Answer.joined(list(self.answers([each]))) for each in self.inputs_.read(X)]
+        sensor = self._sensor()
+        return [whole_answer(sensor, each) for each in sensor.inputs.read(X)]
 
     def _shaped(self, X: Data, results: list[Data]) -> Data:
-        return shaped_like(X, results, self.outputs_.names, self.flat_)
+        return shaped_like(X, results, self.sensor_.outputs.names, self.sensor_.flat)
 
     def predict(self, X: Data) -> Data:
-        """One row for each row of X, in the same form. NaN while the reservoirs warm up."""
+        """One row for each row of X, in the same form. NaN while the model warms up."""
         return self._shaped(X, [answer.value for answer in self._answers(X)])
 
     def predict_band(self, X: Data) -> tuple[Data, Data]:
@@ -130,37 +126,24 @@ class TransferESN(Estimator):
 
     def score(self, X: Data, y: Data) -> float:
         """R² over the rows that have both a prediction and a value, averaged over the outputs."""
-        outputs, predicted = cleaned(self.outputs_.read(y), self.missing), []
-        for answer, labels in zip(self._answers(X), outputs, strict=True):
-            nodes, rows = np.unique(answer.positions, return_index=True)
-            at = label_positions(labels, answer.rows, answer.positions)
-            predicted.append(interpolate(nodes[~np.isnan(nodes)], answer.value[rows], at))
-        truth = np.vstack([each.values for each in outputs])
-        truth[np.isnan(np.vstack(predicted))] = np.nan
-        errors = np.nanmean((np.vstack(predicted) - truth) ** 2, axis=0)
-        return float(np.mean(1 - errors / np.nanvar(truth, axis=0)))
+        sensor = self._sensor()
+        truth, value, _, _ = at_labels(sensor, sensor.inputs.read(X), sensor.outputs.read(y))
+        return float(
+            np.mean(1 - np.nanmean((value - truth) ** 2, axis=0) / np.nanvar(truth, axis=0))
+        )
+
+    def report(self, X: Data = None, y: Data = None) -> str:
+        """What `echoshift fit` prints. X and y are held-out recordings, as for its --test."""
+        sensor = self._sensor()
+        tested = (
+            None if X is None else at_labels(sensor, sensor.inputs.read(X), sensor.outputs.read(y))
+        )
+        return summary(sensor, tested)
 
     def save(self, path: str | PathLike[str]) -> None:
-        self._require_fitted()
-        metadata = {
-            "parameters": self.get_params(),
-            "layouts": [asdict(self.inputs_), asdict(self.outputs_)],
-            "flat": self.flat_,
-            "sampling": self.sampling_,
-            "envelopes": [self.source_envelope_, self.envelope_],
-            "similarity": self.similarity_,
-            "validation": [asdict(each) for each in self.validation_.values()],
-        }
-        model_file.write(Path(path), self.ensemble_, metadata)
+        model_file.write(Path(path), self._sensor())
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        ensemble, metadata = model_file.read(Path(path))
-        model = cls(**metadata["parameters"])
-        model.ensemble_, model.flat_ = ensemble, metadata["flat"]
-        model.inputs_, model.outputs_ = (Layout.restored(**each) for each in metadata["layouts"])
-        model.source_envelope_, model.envelope_ = (Envelope(*e) for e in metadata["envelopes"])
-        model.sampling_, model.similarity_ = Sampling(*metadata["sampling"]), metadata["similarity"]
-        validations = (Validation(*each.values()) for each in metadata["validation"])
-        model.validation_ = dict(zip(model.outputs_.names, validations, strict=False))
-        return model
+        sensor = model_file.read(Path(path))
+        return cls(*sensor.settings)._take(sensor)

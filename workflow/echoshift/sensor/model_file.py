@@ -1,75 +1,113 @@
 """A soft sensor's file."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from echoshift.esn.features import FeatureMap
 from echoshift.esn.scaling import Scaling
+from echoshift.esn.segments import Segment
 from echoshift.esn.storage import pack, unpack
 from echoshift.files import models
-from echoshift.recordings.columns import Column
-from echoshift.sensor.ensemble import Band, Ensemble
-from echoshift.sensor.novelty import SCALES
-from echoshift.sensor.source import SourceModel
+from echoshift.recordings.forms import Layout
+from echoshift.recordings.sampling import Sampling
+from echoshift.sensor import format_one
+from echoshift.sensor.band import Band
+from echoshift.sensor.ensemble import Ensemble, Network
+from echoshift.sensor.model import Sensor, Settings
+from echoshift.sensor.novelty import Envelope
+from echoshift.sensor.source import Draws, SourceModel
+from echoshift.sensor.validation import Sweep, Validation
 
-_BAND = "floor", "factor", "drift", "doubt", "known_range"
+Entry = dict[str, Any]
 
 
-def write(path: Path, ensemble: Ensemble, metadata: models.Metadata) -> None:
-    source, band = ensemble.source, ensemble.band
-    variables = pack(source.reservoirs) | {
-        "input_scaling": ("moment input", np.array(source.input_scaling), "mean and scale"),
-        "output_scaling": ("moment output", np.array(source.output_scaling), "mean and scale"),
-        "source_readouts": ("member feature output", source.readouts, "readouts of the source"),
-        "whitening": ("member feature direction", source.whitening, "whitens the source"),
-        "probes": ("piece row input", source.probes, "segments of the source's inputs"),
-        "drifts": (
-            "scale output",
-            source.drifts,
-            "variance of the mean residual over 2**scale rows",
-        ),
-        "views": ("view moment input", np.array(ensemble.views), "mean and scale of each view"),
-        "readouts": ("view member feature output", ensemble.readouts, "readouts of the target"),
-        "band_floor": ("output", band.floor, "variance to expect where the reservoirs agree"),
-        "band_factor": ("output", band.factor, "half-width of the band, in expected deviations"),
-        "band_drift": ("output", band.drift, "variance from slow changes"),
-        "band_doubt": (
-            "output",
-            band.extrapolation_error,
-            "added half-width far from the labelled rows",
-        ),
-        "band_known_range": ("edge input output", band.known_range, "range of the labelled rows"),
+def _maps_entry(maps: Sequence[FeatureMap]) -> Entry:
+    """Of maps with one shape."""
+    arrays = {
+        name: np.array(values) for name, (_, values, _) in pack([m.reservoir for m in maps]).items()
     }
-    models.write(
-        path,
-        "transfer",
-        metadata | {"washout": source.washout, "settings": source.settings},
-        variables,
+    return {"reservoirs": arrays, "lags": [maps[0].input_lags, maps[0].output_lags]}
+
+
+def _maps(entry: Entry) -> list[FeatureMap]:
+    return [FeatureMap(reservoir, *entry["lags"]) for reservoir in unpack(entry["reservoirs"])]
+
+
+def _source_entry(source: SourceModel) -> Entry:
+    families = [
+        [each.family, _maps_entry(each.features), np.array(each.readouts), each.weight]
+        for each in source.families
+    ]
+    return vars(source) | {"families": families}
+
+
+def _source(entry: Entry) -> SourceModel:
+    families = [
+        Draws(name, _maps(maps), list(readouts), weight)
+        for name, maps, readouts, weight in entry["families"]
+    ]
+    scalings = {key: Scaling(*entry[key]) for key in ("input_scaling", "output_scaling")}
+    entry |= scalings | {"families": families}
+    return SourceModel(**entry)
+
+
+def _ensemble_entry(ensemble: Ensemble) -> Entry:
+    groups = defaultdict(list)
+    for place, (features, *rest) in enumerate(ensemble.networks):
+        groups[features.width, features.input_lags, features.output_lags].append(
+            (features, place, *rest)
+        )
+    columns = [list(zip(*group, strict=True)) for group in groups.values()]
+    return vars(ensemble) | {
+        "networks": [[_maps_entry(maps), *map(np.array, rest)] for maps, *rest in columns]
+    }
+
+
+def _ensemble(entry: Entry) -> Ensemble:
+    networks = {
+        place: Network(features, Scaling(*scaling), *rest)
+        for maps, *columns in entry["networks"]
+        for features, place, scaling, *rest in zip(_maps(maps), *columns, strict=True)
+    }
+    ordered = [networks[place] for place in sorted(networks)]
+    return Ensemble(
+        ordered, entry["offset"], Scaling(*entry["scaling"]), Band(*entry["band"]), entry["washout"]
     )
 
 
-def read(path: Path) -> tuple[Ensemble, models.Metadata]:
-    file, metadata = models.read(path, "transfer")
-    source = SourceModel(
-        unpack(file),
-        Scaling(*file.input_scaling.values),
-        Scaling(*file.output_scaling.values),
-        file.source_readouts.values,
-        metadata.pop("washout"),
-        file.whitening.values,
-        file.probes.values,
-        file.drifts.values,
-        metadata.pop("settings"),
-    )
-    views = [Scaling(*view) for view in file.views.values]
-    band = Band(*(file[f"band_{part}"].values for part in _BAND))
+def write(path: Path, sensor: Sensor) -> None:
+    entry = vars(sensor) | {"settings": sensor.settings._asdict()}
+    entry |= {"inputs": asdict(sensor.inputs), "outputs": asdict(sensor.outputs)}
+    entry["sources"] = list(map(_source_entry, sensor.sources))
+    entry["ensembles"] = list(map(_ensemble_entry, sensor.ensembles))
+    entry["validations"] = list(map(asdict, sensor.validations))
+    if sensor.target:
+        lengths = [len(each.inputs) for each in sensor.target]
+        entry["target"] = [np.array(lengths), *map(np.vstack, zip(*sensor.target, strict=True))]
+    models.write(path, "transfer", entry, {})
+
+
+def read(path: Path) -> Sensor:
+    file, entry = models.read(path, "transfer")
     if file.attrs["format_version"] == 1:
-        known = metadata.pop("columns")
-        metadata["layouts"] = [
-            {"columns": map(Column.of, known[part]), "named": known[f"named_{part}"]}
-            for part in ("inputs", "outputs")
-        ]
-        unknown = np.full((3 + SCALES, len(known["inputs"])), np.nan)
-        metadata |= {"flat": known["flat"], "envelopes": [(unknown[:3], unknown[3:])] * 2}
-        metadata["sampling"] = known["interval"] or 1.0, known["interval"] is None
-    return Ensemble(source, views, file.readouts.values, band), metadata
+        return format_one.migrated(file, entry)
+    entry |= {key: Layout.restored(**entry[key]) for key in ("inputs", "outputs")}
+    entry |= {key: Envelope(*entry[key]) for key in ("source_envelope", "envelope")}
+    entry |= {"settings": Settings(**entry["settings"]), "sampling": Sampling(*entry["sampling"])}
+    entry["sources"] = list(map(_source, entry["sources"]))
+    entry["ensembles"] = list(map(_ensemble, entry["ensembles"]))
+    entry["validations"] = [
+        Validation(**each | {"sweep": each["sweep"] and Sweep(**each["sweep"])})
+        for each in entry["validations"]
+    ]
+    if entry["target"]:
+        lengths, *parts = entry["target"]
+        entry["target"] = list(
+            map(Segment, *(np.split(part, lengths.cumsum()[:-1]) for part in parts))
+        )
+    return Sensor(**entry)

@@ -1,4 +1,4 @@
-"""Inputs unlike any that a model was fitted on: out of range, in other units, or stuck."""
+"""Inputs unlike any that a model was fitted on: out of range, in other units, stuck or noisy."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from echoshift.esn.scaling import Scaling
 
 FLAGGED = 0.1  # A tenth of the known range beyond it. Any new sample exceeds it by a little.
 QUIET = 0.1  # Of the least movement that was seen in half as long.
+ROUGH_ROWS = 20  # The roughness is a running mean over as many rows, so one step does not count.
 SCALES = 10  # Movement is summed over 1, 2, 4, … 512 steps.
 _MEMORY = 2**SCALES + 1
 
@@ -20,53 +21,67 @@ class Envelope(NamedTuple):
 
     limits: Array  # The least, median and greatest value.
     quietest: Array  # (scale, input): the least Σ|Δu| over 2**scale steps; NaN if none is as long.
+    roughest: Array  # The greatest |Δ³u|. In a smooth signal, noise raises it long before it shows.
 
     @classmethod
     def of(cls, sequences: Sequence[Array]) -> "Envelope":
         quietest = np.full((SCALES, sequences[0].shape[1]), np.nan)
+        roughest = np.max(
+            [abs(np.diff(each, 3, axis=0)).max(axis=0, initial=0) for each in sequences], axis=0
+        )
         for inputs in sequences:
             path = np.cumsum(abs(np.diff(inputs, axis=0, prepend=inputs[:1])), axis=0)
             for scale in range(min(SCALES, (len(path) - 1).bit_length())):
                 least = (path[2**scale :] - path[: -(2**scale)]).min(axis=0)
                 quietest[scale] = np.fmin(quietest[scale], least)
-        return cls(np.quantile(np.vstack(sequences), [0, 0.5, 1], axis=0), quietest)
+        return cls(np.quantile(np.vstack(sequences), [0, 0.5, 1], axis=0), quietest, roughest)
 
     def converted(self, old: Scaling, new: Scaling) -> "Envelope":
-        return Envelope(new.undo(old.apply(self.limits)), self.quietest * new.scale / old.scale)
+        limits, ratio = new.undo(old.apply(self.limits)), new.scale / old.scale
+        return Envelope(limits, self.quietest * ratio, self.roughest * ratio)
 
     def __or__(self, other: "Envelope") -> "Envelope":
         both = np.array([self.limits, other.limits])
         limits = np.array([both[:, 0].min(axis=0), both[:, 1].mean(axis=0), both[:, 2].max(axis=0)])
-        return Envelope(limits, np.fmin(self.quietest, other.quietest))
+        return Envelope(
+            limits,
+            np.fmin(self.quietest, other.quietest),
+            np.maximum(self.roughest, other.roughest),
+        )
 
 
 @numba.njit(cache=True, nogil=True)
 def _watch(
-    inputs: Array, limits: Array, quietest: Array, decay: float, state: Array, found: Array
+    inputs: Array,
+    limits: Array,
+    quietest: Array,
+    roughest: Array,
+    decay: float,
+    state: Array,
+    found: Array,
 ) -> None:
-    """A column's `state` is its age, its last value, its novelty, and a ring of its Σ|Δu|."""
+    """A column's `state` is its age, novelty, roughness, last 3 values and a ring of Σ|Δu|."""
     for column in range(inputs.shape[1]):
-        age, last, novelty, path = (
-            int(state[column, 0]),
-            state[column, 1],
-            state[column, 2],
-            state[column, 3:],
-        )
-        low, high = limits[0, column], limits[2, column]
+        age = int(state[column, 0])
+        novelty, roughness, u1, u2, u3 = state[column, 1:6]
+        low, high, path = limits[0, column], limits[2, column], state[column, 6:]
         for row in range(len(inputs)):
-            value = inputs[row, column]
-            if np.isnan(value):
-                age, novelty, found[row, column] = 0, 0.0, 0.0
+            u = inputs[row, column]
+            if np.isnan(u):
+                age, novelty, roughness, found[row, column] = 0, 0.0, 0.0, 0.0
                 continue
-            path[age % _MEMORY] = path[(age - 1) % _MEMORY] + abs(value - last) if age else 0.0
-            now = min(max(low - value, value - high) / (high - low), 1.0) if high > low else 0.0
+            path[age % _MEMORY] = path[(age - 1) % _MEMORY] + abs(u - u1) if age else 0.0
+            if age >= 3:
+                roughness += (abs(u - 3 * u1 + 3 * u2 - u3) - roughness) / ROUGH_ROWS
+            now = min(max(low - u, u - high) / (high - low), 1.0) if high > low else 0.0
+            now = 1.0 if roughness > roughest[column] + 1e-9 * (high - low) else now
             for scale in range(SCALES):
                 if age >= 2 << scale:
                     moved = path[age % _MEMORY] - path[(age - (2 << scale)) % _MEMORY]
                     now = 1.0 if moved < QUIET * quietest[scale, column] else now
-            age, last, novelty = age + 1, value, max(now, novelty * decay)
+            age, novelty, u1, u2, u3 = age + 1, max(now, novelty * decay), u, u1, u2
             found[row, column] = novelty
-        state[column, 0], state[column, 1], state[column, 2] = age, last, novelty
+        state[column, :6] = (float(age), novelty, roughness, u1, u2, u3)
 
 
 class Monitor:
@@ -74,7 +89,7 @@ class Monitor:
 
     def __init__(self, envelope: Envelope, washout: int) -> None:
         self._envelope, self._decay = envelope, FLAGGED ** (1 / max(washout, 1))
-        self._state = np.zeros((envelope.limits.shape[1], 3 + _MEMORY))
+        self._state = np.zeros((envelope.limits.shape[1], 6 + _MEMORY))
 
     def rate(self, inputs: Array) -> Array:
         found = np.empty(inputs.shape)

@@ -2,33 +2,48 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from echoshift.plotting import BLUE, GREEN, PAGE, RED, SKY, Sheet, as_text, styled
-from echoshift.sensor.adaptation import METHODS, Validation
+from echoshift.sensor.model import Sensor
 from echoshift.sensor.report import verdict
+from echoshift.sensor.validation import Sweep, Validation
 
 MOST_OUTPUTS, MOST_ROWS = 3, 1000  # What one page shows legibly.
-_PRIORS = (
-    ("source readout", "o-", RED),
-    ("rescaled source", "s-", BLUE),
-    ("zero (ridge)", "^-", GREEN),
-)
+_PRIORS = {
+    "source": ("the source", "o-", RED),
+    "calibrated": ("rescaled source", "s-", BLUE),
+    "none": ("zero (ridge)", "^-", GREEN),
+}
 
 
-def _draw_sweep(axes: Axes, validation: Validation) -> None:
-    view = validation.weights.sum(axis=(1, 2)).argmax()
-    rates, errors = validation.rates[1:-1], validation.fold_errors[view].mean(axis=-1)
-    for curve, (label, marks, colour) in zip(errors, _PRIORS, strict=True):
-        axes.loglog(rates, curve[1:-1], marks, color=colour, label=f"toward {label}", markersize=2)
-    axes.axhline(validation.errors["transfer"], color="black", ls="--", lw=0.8, label="the model")
-    axes.set(xlabel=r"transfer rate $\mu$", ylabel="cross-validated MSE")
+def _plain_ticks(*logarithmic: Axis) -> None:
+    """Typeset powers and minor ticks would take longer to draw than the model does to adapt."""
+    for axis in logarithmic:
+        low, high = axis.get_view_interval()
+        axis.set_major_locator(LogLocator(numticks=6) if high > 20 * low else MaxNLocator(5))
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_locator(NullLocator())
+
+
+def _draw_sweep(axes: Axes, sweep: Sweep, error: float) -> None:
+    errors = np.sqrt(sweep.fold_errors.mean(axis=-1)[..., :-1])
+    best = errors[errors.min(axis=(1, 2)).argmin()]
+    for prior, (label, marks, colour) in _PRIORS.items():
+        look = {"color": colour, "label": f"reservoirs, toward {label}", "markersize": 2}
+        axes.loglog(sweep.rates[:-1], best[sweep.priors.index(prior)], marks, **look)
+    axes.axhline(error**0.5, color="black", ls="--", lw=0.8, label="the model")
+    axes.set(xlabel="transfer rate μ", ylabel="cross-validated RMSE")
+    _plain_ticks(axes.xaxis, axes.yaxis)
 
 
 def _draw_methods(axes: Axes, validation: Validation) -> None:
-    errors = [validation.errors[method] for method in METHODS]
-    axes.semilogy(METHODS, errors, "o", color=BLUE, markersize=5)
-    for method, error in zip(METHODS, errors, strict=True):
+    methods, errors = list(validation.errors), np.sqrt(list(validation.errors.values()))
+    axes.set_ylabel("cross-validated RMSE")
+    axes.semilogy(methods, errors, "o", color=BLUE, markersize=5)
+    for method, error in zip(methods, errors, strict=True):
         axes.annotate(
             f"{error:.2g}",
             (method, error),
@@ -38,6 +53,7 @@ def _draw_methods(axes: Axes, validation: Validation) -> None:
             fontsize=7,
         )
     axes.margins(0.25)
+    _plain_ticks(axes.yaxis)
 
 
 def _draw_held_out(axes: Axes, name: str, validation: Validation) -> None:
@@ -51,24 +67,26 @@ def _draw_held_out(axes: Axes, name: str, validation: Validation) -> None:
     )
     axes.plot(rows, predicted, color=BLUE, lw=0.7, label="held-out prediction")
     axes.plot(rows, measured, "--", color=RED, lw=0.7, label="measured")
-    axes.set(xlabel="labelled target row", ylabel=as_text(name), xmargin=0)
+    axes.set(xlabel="labelled row", ylabel=as_text(name), xmargin=0)
 
 
 @styled
-def one_page(validations: dict[str, Validation], similarity: float) -> Figure:
-    shown = list(validations.items())[:MOST_OUTPUTS]
+def one_page(sensor: Sensor) -> Figure:
+    shown = list(zip(sensor.outputs.names, sensor.validations, strict=True))[:MOST_OUTPUTS]
     figure = Sheet(PAGE, 0.6 + min(4.2 * len(shown), 9.6))
     parts = figure.subfigures(len(shown), squeeze=False)[:, 0]
     for part, (name, validation) in zip(parts, shown, strict=True):
-        panels = part.subplot_mosaic("aab;ccc")
-        _draw_sweep(panels["a"], validation)
+        panels = part.subplot_mosaic("aaabb;ccccc" if validation.sweep else "b;c")
+        if validation.sweep:
+            _draw_sweep(panels["a"], validation.sweep, validation.errors["transfer"])
         _draw_methods(panels["b"], validation)
         _draw_held_out(panels["c"], name, validation)
         part.suptitle(f"{as_text(name)}. {verdict(validation)}")
-    handles = [handle for key in "ac" for handle in panels[key].get_legend_handles_labels()[0]]
+    handles = [handle for axes in panels.values() for handle in axes.get_legend_handles_labels()[0]]
     figure.legend(handles=handles, loc="outside lower center", ncols=4)
-    more = f" The first {len(shown)} of {len(validations)} outputs." * (
-        len(validations) > len(shown)
+    more = len(sensor.validations) - len(shown)
+    title = f"Similarity of the target's inputs to the source's: {sensor.similarity:.2g}. " * bool(
+        sensor.target
     )
-    figure.suptitle(f"Similarity of the target's inputs to the source's: {similarity:.2g}.{more}")
+    figure.suptitle(title + f"{more} more outputs are not shown." * bool(more))
     return figure

@@ -1,112 +1,95 @@
-"""Learning the source domain of a user's data, with settings chosen on that data alone."""
+"""Learning one output on the source domain, with every setting chosen on that data alone."""
 
-import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from echoshift.esn.random_reservoirs import ReservoirSettings, sparse_reservoir
+from echoshift.esn import search
+from echoshift.esn.features import FeatureMap
+from echoshift.esn.fitting import EXACT, Fit, fit, refine, reliable
+from echoshift.esn.labels import Labels
 from echoshift.esn.readout import Array
-from echoshift.esn.reservoir import Reservoir
-from echoshift.esn.scaling import Scaling, is_constant
-from echoshift.esn.segments import Segment, excerpts, output_groups
-from echoshift.esn.tuning import Axis, Point, maximise
-from echoshift.sensor.labels import Labels
+from echoshift.esn.scaling import Scaling
+from echoshift.esn.segments import Segment, excerpts, scalings
+from echoshift.esn.tuning import Point
+from echoshift.machine import in_parallel
+from echoshift.sensor.band import Band
+from echoshift.sensor.ensemble import Ensemble, Network
+from echoshift.sensor.validation import Validation
 
-RESERVOIRS, SIZE = 8, 100  # The paper's size. Averaging removes most of the scatter between draws.
-DEGREE = 8  # Sparse for speed; accuracy hardly depends on it.
-RIDGES = np.logspace(-14, 0, 8)  # From round-off to the features' own variance.
-SEARCH_ROWS, SEARCH_FOLDS = 10_000, 4  # Keep the search near a second, however long the source.
+MEMBERS, SIZE = 8, 100  # The paper's size. Averaging removes most of the scatter between draws.
+SEARCH_ROWS, FOLDS = 10_000, 4  # Keep the search near a second, however long the source.
+SEARCH_COST = 40_000  # The search takes as long as the final fit to this many rows.
 PROBE_PIECES, PROBE_ROWS = 12, 200  # Enough to span the source's range in a small model file.
-DRIFT_SCALES, DRIFT_ROWS = 28, 4000  # 2**28 rows exceed any source.
-FRESH_STARTS = 6  # Places at which the start-up transient is measured.
+DRIFT_SCALES = 28  # 2**28 rows exceed any source.
 SHORTEST_WASHOUT, LONGEST_WASHOUT = 10, 20_000  # Bounds on the estimate from the timescale.
+LONGEST_RINGING = 5000  # A resonance with poles at 0.999 has died away by then.
+HOPELESS = 4  # Times the best family's error. Refinement and averaging seldom gain more.
+TRANSIENT_SHARE = 0.25  # Of the model's error: a smaller start-up transient hardly shows.
+SETTLED = 1e-6  # Of the output's variance. No measurement shows a transient below this.
+CLEAR_GAIN = 1.1  # Smaller differences between cross-validated errors are within their noise.
+STACKING_STEPS = 10  # A family with less than a tenth is not worth its cost in every prediction.
+
+
+class Draws(NamedTuple):
+    """The random draws of one family, with their readouts and their share of the model."""
+
+    family: str
+    features: list[FeatureMap]
+    readouts: list[Array]
+    weight: float
+
+    def describe(self) -> str:
+        first = self.features[0]
+        delays = f" ({first.input_lags} past inputs, {first.output_lags} fed back)"
+        return self.family + delays * (self.family != "reservoirs")
+
+    def networks(self, scaling: Scaling, bound: float, members: int) -> list[Network]:
+        """With fewer draws than members, each serves several."""
+        serves = np.arange(members) % len(self.features)
+        return [
+            Network(features, scaling, readout, bound, self.weight * (serves == index))
+            for index, (features, readout) in enumerate(
+                zip(self.features, self.readouts, strict=True)
+            )
+        ]
 
 
 @dataclass(frozen=True, eq=False)
 class SourceModel:
-    """An ensemble of reservoirs, with readouts (reservoir, feature, output) in scaled units."""
+    """What adaptation needs of a source. Outputs are in scaled units."""
 
-    reservoirs: list[Reservoir]
+    families: list[Draws]  # The reservoirs first. They stay even without weight, to learn a change.
     input_scaling: Scaling
     output_scaling: Scaling
-    readouts: Array
+    bound: float
     washout: int
-    whitening: Array  # (reservoir, feature, feature): gives the source's features unit covariance.
-    probes: Array  # (piece, row, input): excerpts of input from all over the source.
-    drifts: (
-        Array  # (scale, output): variance of the mean residual over 2**scale rows of the source.
-    )
-    settings: dict[str, float]
+    probes: Array  # (piece, row, input): excerpts of the inputs from all over the source.
+    drifts: Array  # The variance of the mean residual over 2**index rows.
+    whitening: Array  # Gives the first reservoir's features unit covariance.
+    seed: int
 
-    def drift(self, rows: int, output: int) -> float:
-        """The variance of the source model's own mean residual, over segments of this length."""
-        return float(np.interp(np.log2(rows), np.arange(DRIFT_SCALES), self.drifts[:, output]))
+    @property
+    def members(self) -> int:
+        return len(self.families[0].features)
 
-    def scaled(self, segments: Sequence[Segment]) -> list[Segment]:
-        return [each._replace(outputs=self.output_scaling.apply(each.outputs)) for each in segments]
+    def drift(self, rows: int) -> float:
+        return float(np.interp(np.log2(rows), np.arange(DRIFT_SCALES), self.drifts))
 
-
-def _timescale(segments: Sequence[Segment]) -> float:
-    """Roughly the rows in which the slowest column moves by a standard deviation.
-
-    It is read from the growth of its changes with the lag, so that noise does not shorten it.
-    """
-    values = np.hstack(max(segments, key=lambda segment: len(segment.inputs))[:2])[:100_000]
-    lags = np.unique(np.geomspace(1, len(values) // 4, 30).astype(int))
-    with warnings.catch_warnings(action="ignore"):  # An output may have no pair of labels.
-        moved = np.array([np.nanmean((values[lag:] - values[:-lag]) ** 2, axis=0) for lag in lags])
-        moved /= np.nanvar(values, axis=0)
-        least = np.nanmin(moved, axis=0)
-    # A column that has forgotten itself has moved by 2.
-    reached = moved - least >= 0.1 * (2 - least)
-    return float(2 * lags[reached.argmax(axis=0)].max())
+    def networks(self, scaling: Scaling, first: int = 0) -> list[Network]:
+        used = (each for each in self.families[first:] if each.weight)
+        return [n for each in used for n in each.networks(scaling, self.bound, self.members)]
 
 
-def _start_errors(reservoir: Reservoir, readouts: Array, inputs: Array, rows: int) -> Array:
-    """How much a start from rest still changes the outputs: mean squares, (..., row, output)."""
-    errors = []
-    for start in np.linspace(rows, len(inputs) - rows, FRESH_STARTS).astype(int):
-        warm = reservoir.drive(inputs[start - rows : start + rows])[rows:]
-        gap = reservoir.drive(inputs[start : start + rows]) - warm
-        errors.append((gap @ readouts[..., : reservoir.size, :]) ** 2)
-    return np.mean(errors, axis=0)
-
-
-class _Trials:
-    """Cross-validates reservoir settings on excerpts of the source."""
-
-    def __init__(self, segments: Sequence[Segment], scaling: Scaling, washout: int) -> None:
-        self._scaling, self._washout = scaling, washout
-        self.longest = scaling.apply(max((segment.inputs for segment in segments), key=len))
-        self._outputs = segments[0].outputs.shape[1]
-        self._groups = [
-            (columns, Labels(excerpts(group, washout, SEARCH_ROWS), washout, SEARCH_FOLDS))
-            for columns, group in output_groups(segments)
-        ]
-
-    def errors(self, reservoir: Reservoir) -> Array:
-        """(ridge, output). A memory longer than the washout counts as error."""
-        errors = np.empty((len(RIDGES), self._outputs))
-        for columns, labels in self._groups:
-            folds = labels.respond(reservoir, self._scaling)
-            paths = [folds.without(fold).readouts(RIDGES) for fold in range(SEARCH_FOLDS)]
-            held_out = [part.mse(path) for part, path in zip(folds.parts, paths, strict=True)]
-            transient = _start_errors(reservoir, paths[0], self.longest, self._washout)[:, -1]
-            errors[:, columns] = np.mean(held_out, axis=0) + transient
-        return errors
-
-
-def _axes(timescale: float, inputs: int) -> list[Axis]:
-    leaks = tuple(np.geomspace(1, min(0.3, 1 / timescale), 4).round(5).tolist())
-    return [
-        Axis("leak", leaks, step=1.5, logarithmic=True, highest=1),
-        Axis("spectral_radius", (0.3, 0.6, 0.9), step=0.1, lowest=0.05, highest=1),
-        Axis("input_scale", (0.03, 0.1, 0.3, 1.0), step=1.7, logarithmic=True),
-        Axis("bias_scale", (0.2, 0.5, 1.0)),
-        Axis("inputs_per_node", (1, inputs)),
-    ]
+class SourceFit(NamedTuple):
+    source: SourceModel
+    ensemble: Ensemble
+    validation: Validation
 
 
 def _probes(segments: Sequence[Segment], rows: int) -> Array:
@@ -121,115 +104,140 @@ def _probes(segments: Sequence[Segment], rows: int) -> Array:
 
 def _drifts(residuals: Array, rows: int) -> Array:
     """From evenly spaced residuals among `rows` rows, less what white noise would give."""
-    white = np.mean(np.diff(residuals, axis=0) ** 2, axis=0) / 2
-    drifts = np.zeros((DRIFT_SCALES, residuals.shape[1]))
+    white, drifts = np.mean(np.diff(residuals) ** 2) / 2, np.zeros(DRIFT_SCALES)
     for scale in range(DRIFT_SCALES):
         group = max(1, round(2**scale * len(residuals) / rows))
         if groups := len(residuals) // group:
-            means = residuals[: groups * group].reshape(groups, group, -1).mean(axis=1)
-            drifts[scale] = (means**2).mean(axis=0) - white / group
+            means = residuals[: groups * group].reshape(groups, group).mean(axis=1)
+            drifts[scale] = (means**2).mean() - white / group
     return drifts.clip(min=0)
 
 
-def _fit_readouts(
-    reservoirs: list[Reservoir],
-    segments: list[Segment],
-    scaling: Scaling,
-    washout: int,
-    ridges: Array,
-) -> tuple[Array, Array, Array]:
-    """The readouts, whitening and drifts of `SourceModel`. Each output has its own ridge."""
-    count, width = len(reservoirs), reservoirs[0].size + len(scaling.mean) + 1
-    readouts, whitening = np.empty((count, width, len(ridges))), np.empty((count, width, width))
-    drifts = np.empty((DRIFT_SCALES, len(ridges)))
-    for columns, group in output_groups(segments):
-        labels, own = Labels(group, washout, folds=1, keep=DRIFT_ROWS), np.arange(len(columns))
-        residuals = -labels.kept_outputs
-        for index, reservoir in enumerate(reservoirs):
-            folds = labels.respond(reservoir, scaling)
-            fit = folds.whole()
-            readout = fit.readouts(ridges[columns])[own, :, own].T
-            readouts[index][:, columns], whitening[index] = readout, fit.whitening()
-            residuals += folds.kept @ readout / count
-        drifts[:, columns] = _drifts(residuals, labels.count)
-    return readouts, whitening, drifts
+def by_member(fits: Sequence[Fit], members: int) -> Array:
+    return np.array([fits[index % len(fits)].held_out for index in range(members)])
+
+
+def _stacked(residuals: Array) -> Array:
+    """The weights, positive and of sum 1, whose mix of these held-out residuals is least."""
+    # On a grid, since there are at most three and small differences are noise.
+    grid = np.array(list(product(range(STACKING_STEPS + 1), repeat=len(residuals))))
+    grid = grid[grid.sum(axis=1) == STACKING_STEPS] / STACKING_STEPS
+    return grid[((grid @ (residuals @ residuals.T)) * grid).sum(axis=1).argmin()]
+
+
+def _washouts(lengths: NDArray[np.intp], slowness: float, longest: int | None) -> tuple[int, int]:
+    """The most that a reservoir may take to forget its start, and the most that feedback may."""
+    typical = int(lengths @ lengths / lengths.sum())  # The segment that a typical row lies in.
+    affordable = min(max(typical // 8, SHORTEST_WASHOUT), longest or LONGEST_WASHOUT)
+    fading = min(max(round(10 * slowness), 50), affordable)
+    return fading, max(fading, min(LONGEST_RINGING, affordable))
+
+
+class _Tuned(NamedTuple):
+    family: search.Family
+    point: Point
+    error: float
+    washout: int  # The rows after which its start no longer matters.
+
+
+def _tuned(family: search.Family, labels: Labels, inputs: Array) -> _Tuned:
+    point, trial = search.tune(family, labels, inputs)
+    left = search.transient(trial.features, trial.readout, inputs, labels.washout, labels.bound)
+    matters = np.flatnonzero(left > max(trial.error * TRANSIENT_SHARE, SETTLED))
+    return _Tuned(family, point, trial.error, min(labels.washout, int(matters.max(initial=0)) + 2))
+
+
+def _tune_families(
+    segments: list[Segment], size: int, seed: int, longest_washout: int | None
+) -> list[_Tuned]:
+    """Reservoirs, a linear filter and delay networks, in that order."""
+    lengths = np.array([len(segment.inputs) for segment in segments])
+    longest, slowness = segments[lengths.argmax()].inputs, search.timescale(segments)
+    fading, ringing = _washouts(lengths, slowness, longest_washout)
+    inputs = longest.shape[1]
+
+    def sample(washout: int) -> Labels:
+        return Labels(excerpts(segments, washout, SEARCH_ROWS), washout, FOLDS)
+
+    def reservoirs() -> list[_Tuned]:
+        return [_tuned(search.reservoirs(size, inputs, seed, slowness), sample(fading), longest)]
+
+    def delays() -> list[_Tuned]:
+        labels = sample(ringing)
+        linear = _tuned(search.linear_filters(labels, inputs), labels, longest)
+        return [linear, _tuned(search.delay_networks(labels, size, inputs, seed), labels, longest)]
+
+    return [each for part in in_parallel([reservoirs, delays]) for each in part]
 
 
 def fit_source(
-    segments: Sequence[Segment], size: int, count: int, seed: int, longest_washout: int | None
-) -> SourceModel:
-    """Choose the settings, draw `count` reservoirs, and fit each to all of the source."""
-    longest = max(len(segment.inputs) for segment in segments)
-    if longest < 5 * SHORTEST_WASHOUT:
+    segments: Sequence[Segment],
+    size: int = SIZE,
+    members: int = MEMBERS,
+    seed: int = 0,
+    longest_washout: int | None = None,
+    report: Callable[[float], None] = lambda done: None,
+) -> SourceFit:
+    """Tune each family, fit its draws to the source, and weigh the families by validation."""
+    if (longest := max(len(segment.inputs) for segment in segments)) < 5 * SHORTEST_WASHOUT:
         raise ValueError(
             f"too few rows: the longest unbroken segment has {longest}, not 50 or more"
         )
-    input_scaling, output_scaling = (
-        Scaling.of(np.vstack(parts)) for parts in list(zip(*segments, strict=True))[:2]
+    input_scaling, output_scaling = scalings(segments)
+    scaled = [segment.scaled(input_scaling, output_scaling) for segment in segments]
+    tuned = _tune_families(scaled, size, seed, longest_washout)
+    # The reservoirs are fitted in any case, to learn a change; and the linear filter, as the rival.
+    errors = np.array([max(each.error, EXACT) for each in tuned])
+    errors[2] = errors[2] if CLEAR_GAIN * errors[2] < errors[1] else np.inf
+    contends = errors < HOPELESS * errors.min()
+    counts = members, 1, (members + 1) // 2 * contends[2]
+    washout = max(each.washout for each, used in zip(tuned, contends, strict=True) if used)
+    needed, washout = washout, max(washout, tuned[0].washout)
+    labels = Labels(scaled, washout, FOLDS)
+
+    def fitted(family: int, draw: int) -> Fit:
+        first = fit(tuned[family].family.draw(tuned[family].point, draw), labels)
+        return refine(first, labels) if contends[family] else first
+
+    jobs = [(family, draw) for family in (2, 1, 0) for draw in range(counts[family])]
+    searched = SEARCH_COST / (SEARCH_COST + labels.count)
+    report(searched)
+    done = in_parallel(
+        [partial(fitted, *job) for job in jobs],
+        lambda share: report(searched + share * (1 - searched)),
     )
-    segments = [each._replace(outputs=output_scaling.apply(each.outputs)) for each in segments]
-    channels, timescale = len(input_scaling.mean), _timescale(segments)
-    wanted = min(max(round(10 * timescale), 50), longest_washout or LONGEST_WASHOUT)
-    lengths = np.array([len(segment.inputs) for segment in segments])
-    typical = int(lengths @ lengths / lengths.sum())  # The segment that a typical row lies in.
-    allowed = min(wanted, max(typical // 8, SHORTEST_WASHOUT))
-    trials = _Trials(segments, input_scaling, allowed)
-
-    def draw(point: Point, index: int) -> Reservoir:
-        settings = ReservoirSettings(size, DEGREE, **point)  # type: ignore[arg-type]
-        return sparse_reservoir(settings, channels, (seed, index))
-
-    def score(point: Point) -> float:
-        return -float(np.log(trials.errors(draw(point, 0)).min(axis=0) + 1e-300).sum())
-
-    start = {"leak": 1, "spectral_radius": 0.6, "input_scale": 0.3, "bias_scale": 0.5}
-    best = maximise(
-        score, start | {"inputs_per_node": 1}, _axes(timescale, channels), steps=1, sweeps=2
+    fits = [
+        [f for job, f in zip(jobs, done, strict=True) if job[0] == i] for i in range(3) if counts[i]
+    ]
+    fits = list(map(reliable, fits))
+    held_out, contends = (
+        np.array([by_member(each, members) for each in fits]),
+        contends[: len(fits)],
     )
-    reservoirs = [draw(best, index) for index in range(count)]
-    errors = trials.errors(reservoirs[0])
-    ridges = RIDGES[errors.argmin(axis=0)]
+    weights = np.zeros(len(fits))
+    weights[contends] = _stacked(held_out[contends].mean(axis=1) - labels.measured)
+    predictions = np.tensordot(weights, held_out, 1)
 
-    readouts, whitening, drifts = _fit_readouts(
-        reservoirs, segments, input_scaling, allowed, ridges
+    families = [
+        Draws(each.family.name, [f.features for f in own], [f.readout for f in own], weight)
+        for each, own, weight in zip(tuned, fits, weights.tolist(), strict=False)
+    ]
+    source = SourceModel(
+        *(families, input_scaling, output_scaling, labels.bound, washout),
+        _probes(segments, min(washout + PROBE_ROWS, longest)),
+        _drifts(predictions.mean(axis=0) - labels.measured, labels.count),
+        Labels(excerpts(scaled, washout, SEARCH_ROWS), washout, 1)
+        .driven(fits[0][0].features)
+        .whole()
+        .whitening(),
+        seed,
     )
-
-    transient = np.mean(
-        [
-            _start_errors(*each, trials.longest, allowed)
-            for each in zip(reservoirs, readouts, strict=True)
-        ],
-        axis=0,
+    extent = float(np.std(predictions.mean(axis=0) - labels.measured))
+    band = Band.calibrate(
+        predictions, labels.measured, input_scaling.undo(labels.input_range), 0, extent
     )
-    matters = np.flatnonzero((transient > errors.min(axis=0) / count).any(axis=1))
-    washout = min(allowed, int(matters.max(initial=0)) + 2)
-    probes = _probes(segments, min(washout + PROBE_ROWS, longest))
-    return SourceModel(
-        reservoirs,
-        input_scaling,
-        output_scaling,
-        readouts,
-        washout,
-        whitening,
-        probes,
-        drifts,
-        best,
-    )
-
-
-def input_views(source: SourceModel, segments: Sequence[Segment]) -> list[Scaling]:
-    """Two ways to scale a target's inputs: as the source's were, and by their own statistics."""
-    inputs, known = np.vstack([segment.inputs for segment in segments]), source.input_scaling
-    own = Scaling.of(inputs)
-    return [known, Scaling(own.mean, np.where(is_constant(inputs), known.scale, own.scale))]
-
-
-def probe_inputs(source: SourceModel, segments: Sequence[Segment]) -> Array:
-    """Inputs that the target may well meet later, beyond those of its few rows: the source's.
-
-    They are moved onto the target's mean and variance only where its units are plainly others.
-    """
-    known, own = input_views(source, segments)
-    ratio, shift = own.scale / known.scale, abs(own.mean - known.mean) / known.scale
-    same_units = (shift < 3) & (ratio > 0.2) & (ratio < 3)
-    return np.where(same_units, source.probes, own.undo(known.apply(source.probes)))
+    choice = ", ".join(f"{each.weight:.0%} {each.describe()}" for each in families if each.weight)
+    rivals = {"model": predictions, "linear": held_out[1]}
+    validation = Validation.of(labels, rivals, band, input_scaling, output_scaling, choice)
+    ensemble = Ensemble(source.networks(input_scaling), 0.0, output_scaling, band, needed)
+    return SourceFit(source, ensemble, validation)

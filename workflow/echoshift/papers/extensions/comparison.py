@@ -1,4 +1,4 @@
-"""The method for users' data, against the paper's method and against scratch and reuse.
+"""The soft sensor, against the paper's method and against scratch and reuse.
 
 Ours sees the source and one window, with as many unlabelled rows before it. It sees neither the
 test data nor the target's long-run statistics, both of which the paper's method uses.
@@ -12,13 +12,12 @@ import xarray as xr
 from echoshift.esn.readout import Array
 from echoshift.esn.segments import Segment
 from echoshift.files.labelled import labelled
-from echoshift.papers.extensions.window_scores import first_reservoir, recording, score
+from echoshift.papers.extensions.window_scores import recording, score
 from echoshift.papers.inubushi_goto.spans import Span, split
 from echoshift.papers.inubushi_goto.sweep import aggregate
 from echoshift.papers.inubushi_goto.transfer import reduce_test, transfer_batch
-from echoshift.sensor.adaptation import METHODS, adapt
-from echoshift.sensor.ensemble import Ensemble
-from echoshift.sensor.source import RESERVOIRS, SIZE, SourceModel, fit_source
+from echoshift.sensor.adaptation import METHODS, Adaptation
+from echoshift.sensor.source import SourceModel, fit_source
 
 UNSEEN_TEST_ROWS = 10_000  # What the default series have left after the windows.
 
@@ -46,15 +45,22 @@ def score_paper_method(
 def _fit(inputs: Array, outputs: Array, rows: int, seed: int, lead: int) -> SourceModel:
     each = rows // len(inputs)
     segments = [Segment.on_grid(u[:each], y[:each]) for u, y in zip(inputs, outputs, strict=True)]
-    return fit_source(segments, SIZE, RESERVOIRS, seed, longest_washout=lead)
+    return fit_source(segments, seed=seed, longest_washout=lead).source
 
 
-def _scores(models: dict[str, list[Ensemble]], tests: list[Segment], variance: float) -> xr.Dataset:
-    errors, coverage = np.stack([np.array(score(each, tests)) for each in models.values()], axis=1)
+def _scores(
+    source: SourceModel, windows: list[Segment], tests: list[Segment], variance: float
+) -> xr.Dataset:
+    adaptations = (Adaptation(source, [window]) for window in windows)
+    found = [
+        [score(each.model(method).ensemble, tests) for method in METHODS] for each in adaptations
+    ]
+    errors, coverage, widths = np.transpose(found)
     return labelled(
-        approach=("approach", list(models), "approach"),
+        approach=("approach", list(METHODS), "approach"),
         mse=("approach sample", errors / variance, "test error, over the target's variance"),
         coverage=("approach sample", coverage, "share of the test rows within the band"),
+        width=("approach sample", widths / variance**0.5, "mean width of the band, in deviations"),
     )
 
 
@@ -68,13 +74,9 @@ def score_ours(
         [recording(new[0], new[1], Span(*span), lead) for span in paper[kind].values.tolist()]
         for kind in ("windows", "tests")
     )
-    full = _fit(known[0], known[1], source_rows, seed, lead)
-    models = {
-        name: [adapt(fitted, [window])[0]["transfer"] for window in windows]
-        for name, fitted in (("transfer", full), ("one reservoir", first_reservoir(full)))
-    }
+    fitted = _fit(known[0], known[1], source_rows, seed, lead)
     label = f"{paper.attrs['source']} →\n{paper.attrs['target']}"
-    return _scores(models, tests, new[1].var()).assign_attrs(
+    return _scores(fitted, windows, tests, new[1].var()).assign_attrs(
         label=label, paper=paper.best_mse.values
     )
 
@@ -103,15 +105,13 @@ def score_unseen(
         [recording(new[0], new[1], span, window_rows) for span in spans] for spans in layout
     )
     fitted = _fit(known[0], known[1], source_rows, seed, window_rows)
-    adapted = [adapt(fitted, [sample])[0] for sample in samples]
-    models = {method: [each[method] for each in adapted] for method in METHODS}
-    return _scores(models, tests, new[1].var()).assign_attrs(label=source.attrs["system"])
+    return _scores(fitted, samples, tests, new[1].var()).assign_attrs(label=source.attrs["system"])
 
 
 def summarise(**cases: list[xr.Dataset]) -> xr.Dataset:
     """Medians over the windows for each seed. A method that a case does not run is NaN."""
-    methods = ["paper", "one reservoir", *METHODS]
-    errors, coverage, extremes, worst = [], [], [], []
+    methods = ["paper", *METHODS]
+    errors, coverage, widths, extremes, worst = [], [], [], [], []
     for seeds in cases.values():
         joined = xr.concat(seeds, "seed")
         medians = (
@@ -121,6 +121,7 @@ def summarise(**cases: list[xr.Dataset]) -> xr.Dataset:
         errors.append(medians.values)
         bands = joined.coverage.sel(approach="transfer").values
         coverage.append(bands.mean())
+        widths.append(float(joined.width.sel(approach="transfer").median()))
         extremes.append(np.quantile(bands, [0.1, 0.9]))
         rival = medians.sel(approach=["scratch", "reuse"]).min("approach", skipna=False)
         worst.append(float((medians.sel(approach="transfer") / rival).max(skipna=False)))
@@ -135,5 +136,6 @@ def summarise(**cases: list[xr.Dataset]) -> xr.Dataset:
             "transfer over the better of scratch and reuse, in the worst seed",
         ),
         coverage=("case", coverage, "share of the test rows within the 90% band"),
+        width=("case", widths, "median over the windows of its mean width, in deviations"),
         coverage_range=("case decile", extremes, "first and last decile of that, over the windows"),
     )

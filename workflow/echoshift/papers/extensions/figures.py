@@ -12,9 +12,9 @@ from echoshift.plotting import BLUE, GREEN, GREY, PAGE, PURPLE, RED, SKY, Sheet,
 
 _METHODS = {
     "paper": (r"paper, $\mu$ from the test data", "s", GREY),
+    "linear": ("linear filter", "D", BLUE),
     "scratch": ("scratch", "^", GREEN),
     "reuse": ("reuse", "v", PURPLE),
-    "one reservoir": ("ours, one reservoir", "D", BLUE),
     "transfer": ("ours", "o", RED),
 }
 _FORECAST_LOOKS = {"scratch": ("^-", GREEN), "reuse": ("--", PURPLE), "transfer": ("o-", RED)}
@@ -60,20 +60,18 @@ def table(summary: xr.Dataset) -> str:
     for case in summary.case.values:
         found = summary.sel(case=case)
         median = dict(zip(found.approach.values, np.median(found.mse.values, axis=1), strict=True))
-        gains = (median["paper"] / median[method] for method in ("transfer", "one reservoir"))
         rows.append(
             [
                 case,
                 *(cell(median[method], ".2g") for method in _METHODS),
-                *(cell(gain, ".3g") for gain in gains),
+                cell(median["paper"] / median["transfer"], ".3g"),
                 cell(float(found.worst_ratio), ".2f"),
                 f"{float(found.coverage):.0%}",
+                cell(float(found.width), ".2g"),
             ]
         )
-    header = ["Case", "Paper", "Scratch", "Reuse", "One reservoir", "Ours", "Paper / ours"]
-    return markdown(
-        [*header, "Paper / one reservoir", "Ours / better rival, worst seed", "Coverage"], rows
-    )
+    header = ["Case", "Paper", "Linear", "Scratch", "Reuse", "Ours", "Paper / ours"]
+    return markdown([*header, "Ours / better of scratch and reuse", "Coverage", "Width / σ"], rows)
 
 
 @styled

@@ -9,9 +9,9 @@ from echoshift.esn.segments import Segment
 from echoshift.files.labelled import labelled
 from echoshift.papers.extensions.window_scores import recording, score
 from echoshift.papers.inubushi_goto.spans import split
-from echoshift.sensor.adaptation import adapt
+from echoshift.sensor.adaptation import Adaptation
 from echoshift.sensor.similarity import similarity
-from echoshift.sensor.source import RESERVOIRS, SIZE, fit_source
+from echoshift.sensor.source import fit_source
 from echoshift.systems import lorenz
 
 SOURCE_RHO, INTERVAL = 28, 0.01  # Inubushi & Goto's source.
@@ -26,9 +26,7 @@ def _series(rho: float, rows: int, seed: int) -> tuple[Array, Array]:
 def over_rho(rho: list[float], windows: int, source_rows: int) -> xr.Dataset:
     """Each window's similarity comes from its own inputs, and its gain from the test data."""
     x, z = _series(SOURCE_RHO, source_rows, seed=0)
-    source = fit_source(
-        [Segment.on_grid(x[0], z[0])], SIZE, RESERVOIRS, 0, longest_washout=WINDOW_ROWS
-    )
+    source = fit_source([Segment.on_grid(x[0], z[0])], longest_washout=WINDOW_ROWS).source
     rows = (windows + 1) * WINDOW_ROWS + TEST_ROWS
     layout = split(1, rows, 1, WINDOW_ROWS, TEST_ROWS, WINDOW_ROWS, windows)
     alike, gains = [], []
@@ -37,12 +35,12 @@ def over_rho(rho: list[float], windows: int, source_rows: int) -> xr.Dataset:
         samples, tests = (
             [recording(x, z, span, WINDOW_ROWS) for span in spans] for spans in layout
         )
-        adapted = [adapt(source, [sample])[0] for sample in samples]
-        errors, _ = score(
-            [each[name] for name in ("scratch", "transfer") for each in adapted], tests
-        )
+        adaptations = (Adaptation(source, [sample]) for sample in samples)
+        pairs = [
+            [each.model(name).ensemble for name in ("scratch", "transfer")] for each in adaptations
+        ]
         alike.append([similarity(source, [sample]) for sample in samples])
-        gains.append(errors[:windows] / errors[windows:])
+        gains.append([score(alone, tests)[0] / score(both, tests)[0] for alone, both in pairs])
     return labelled(
         rho=("rho", sorted(rho), "ρ of the target"),
         similarity=("rho sample", alike, "similarity of a window's inputs to the source's"),

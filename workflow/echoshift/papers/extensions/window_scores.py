@@ -1,17 +1,14 @@
-"""Scoring the method for users' data on many short windows of one target."""
+"""Scoring the soft sensor on many short windows of one target."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from echoshift.esn.readout import Array
 from echoshift.esn.segments import Segment
 from echoshift.papers.inubushi_goto.spans import Span
-from echoshift.sensor.ensemble import Band, Ensemble
-from echoshift.sensor.source import SourceModel
-
-_CHUNK = 8192  # Rows at a time, to bound the memory that a hundred models take.
+from echoshift.sensor.ensemble import Ensemble
+from echoshift.sensor.runner import Runner
 
 
 def recording(inputs: Array, outputs: Array, span: Span, lead: int) -> Segment:
@@ -23,37 +20,13 @@ def recording(inputs: Array, outputs: Array, span: Span, lead: int) -> Segment:
     return Segment.on_grid(inputs[member, first:stop], labels)
 
 
-def first_reservoir(source: SourceModel) -> SourceModel:
-    return replace(
-        source,
-        reservoirs=source.reservoirs[:1],
-        readouts=source.readouts[:1],
-        whitening=source.whitening[:1],
+def score(model: Ensemble, tests: Sequence[Segment]) -> tuple[float, float, float]:
+    """The mean square error, and the band's coverage and mean width, past each warm-up."""
+    found = [np.hstack([*Runner([model], model.washout).run(u), y]) for u, y, _ in tests]
+    value, half_width, truth = (both := np.vstack(found))[~np.isnan(both).any(axis=1)].T
+    residuals = value - truth
+    return (
+        float(np.mean(residuals**2)),
+        float(np.mean(abs(residuals) <= half_width)),
+        2 * half_width.mean(),
     )
-
-
-def _together(models: Sequence[Ensemble]) -> Ensemble:
-    """One model whose outputs are those of several one-output models with the same views."""
-    readouts = np.concatenate([model.readouts for model in models], axis=-1)
-    return replace(models[0], readouts=readouts, band=Band.joined([model.band for model in models]))
-
-
-def score(models: Sequence[Ensemble], tests: Sequence[Segment]) -> tuple[Array, Array]:
-    """Each model's mean square error and its band's coverage, on the labelled rows of `tests`."""
-    # Models that scale inputs alike share the reservoirs' runs.
-    groups: dict[bytes, list[int]] = {}
-    for index, model in enumerate(models):
-        groups.setdefault(np.array(model.views).tobytes(), []).append(index)
-    errors, covered = np.zeros((2, len(models)))
-    for indices in groups.values():
-        joint = _together([models[index] for index in indices])
-        for inputs, outputs, _ in tests:
-            carry = None
-            for start in range(0, len(inputs), _CHUNK):
-                truth = outputs[start : start + _CHUNK]
-                found, carry = joint.predict(inputs[start : start + _CHUNK], carry)
-                known = ~np.isnan(truth[:, 0])
-                errors[indices] += ((found.mean - truth)[known] ** 2).sum(axis=0)
-                covered[indices] += ((found.low <= truth) & (truth <= found.high)).sum(axis=0)
-    rows = sum(np.isfinite(test.outputs).sum() for test in tests)
-    return errors / rows, covered / rows

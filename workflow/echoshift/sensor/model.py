@@ -1,0 +1,181 @@
+"""A fitted soft sensor: one source model and one ensemble for each output. It never changes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from echoshift.esn.scaling import is_constant
+from echoshift.esn.segments import Segment
+from echoshift.progress import progress
+from echoshift.recordings.cleaning import Missing
+from echoshift.recordings.forms import Layout
+from echoshift.recordings.recording import Recording
+from echoshift.recordings.sampling import SAME_RATE, Sampling
+from echoshift.recordings.training import as_segments
+from echoshift.sensor.adaptation import METHODS, Adaptation
+from echoshift.sensor.candidates import views
+from echoshift.sensor.ensemble import Ensemble
+from echoshift.sensor.novelty import Envelope
+from echoshift.sensor.similarity import similarity
+from echoshift.sensor.source import MEMBERS, SIZE, SourceModel, fit_source
+from echoshift.sensor.validation import Validation
+
+# Limits on memory and time, well above what the method is of use for.
+MOST_INPUTS, MOST_OUTPUTS, LARGEST_SIZE, MOST_MEMBERS = 500, 100, 2000, 100
+Recordings = Sequence[Recording]
+
+
+class Settings(NamedTuple):
+    """`TransferESN` describes them."""
+
+    mu: float | None = None
+    members: int = MEMBERS
+    size: int = SIZE
+    washout: int | None = None
+    seed: int = 0
+    missing: Missing = None
+    predict_warm_up: bool = False
+
+    def check(self) -> None:
+        if not (1 <= self.members <= MOST_MEMBERS and 1 <= self.size <= LARGEST_SIZE):
+            raise ValueError(f"members must be 1 to {MOST_MEMBERS}, and size 1 to {LARGEST_SIZE}")
+        if self.mu is not None and not self.mu >= 0:
+            raise ValueError(f"mu must be zero or more, not {self.mu}")
+        if self.washout is not None and self.washout < 1:
+            raise ValueError(f"washout must be at least 1, not {self.washout}")
+
+
+def _require_variation(segments: list[Segment], layouts: Sequence[Layout], domain: str) -> None:
+    for part, layout in enumerate(layouts):
+        for index, name in enumerate(layout.names):
+            values = np.concatenate([segment[part][:, index] for segment in segments])
+            if np.isnan(values).all():
+                raise ValueError(f"too few rows: {name!r} has no values in the {domain}")
+            if is_constant(values):
+                raise ValueError(f"{name!r} is constant in the {domain}, so it tells nothing")
+
+
+@contextmanager
+def _working(task: str, outputs: Sequence[str]) -> Iterator[Callable[[int, float], None]]:
+    """Yields a function that takes an output's number, and the share of it that is done."""
+    # The work is spread over threads already, and matrices this small only lose by more.
+    with threadpool_limits(1), progress(0, len(outputs)) as report:
+        yield lambda index, share: report(index + share, f"{task} {outputs[index]}")
+
+
+def _label_count(segments: Sequence[Segment], washout: int) -> int:
+    return sum(int(np.isfinite(each.outputs[washout:]).sum()) for each in segments)
+
+
+@dataclass(frozen=True, eq=False)
+class Sensor:
+    settings: Settings
+    inputs: Layout
+    outputs: Layout
+    flat: bool  # Whether results have no axis for the outputs.
+    sampling: Sampling
+    sources: list[SourceModel]
+    source_envelope: Envelope
+    ensembles: list[Ensemble]
+    envelope: Envelope
+    validations: list[Validation]
+    similarity: float = 1.0
+    target: list[Segment] | None = None  # All that it was adapted to; None if that was not kept.
+    target_end: float = np.nan  # The time at which the last of those segments would go on.
+
+    @property
+    def washout(self) -> int:
+        return max(each.washout for each in self.ensembles)
+
+    @classmethod
+    def fit(
+        cls,
+        X: Recordings,
+        y: Recordings,
+        layouts: tuple[Layout, Layout],
+        flat: bool,
+        settings: Settings,
+    ) -> "Sensor":
+        settings.check()
+        segments = as_segments(X, y, sampling := Sampling.of(X), settings.missing)
+        _require_variation(segments, layouts, "source")
+        fits, options = [], (settings.size, settings.members, settings.seed, settings.washout)
+        with _working("fitting", layouts[1].names) as report:
+            for index in range(len(layouts[1].names)):
+                own = [segment.output(index) for segment in segments]
+                fits.append(fit_source(own, *options, partial(report, index)))
+        sources, ensembles, validations = map(list, zip(*fits, strict=True))
+        envelope = Envelope.of([each.inputs for each in segments])
+        return cls(
+            settings,
+            *layouts,
+            flat,
+            sampling,
+            sources,
+            envelope,
+            ensembles,
+            envelope,
+            validations,
+            target=[],
+        )
+
+    def adapt(self, X: Recordings, y: Recordings, keep: bool = False) -> "Sensor":
+        """From the source, to this target; and to the earlier one too, if we are to `keep` it."""
+        if keep and self.target is None:
+            raise ValueError(
+                "a model of format 1 has not kept its labels: call adapt with them all"
+            )
+        # A source without times takes the target's rate as its own.
+        sampling = self.sampling
+        if sampling.counts and not (own := Sampling.of(X)).counts:
+            sampling = own
+        segments = as_segments(X, y, sampling, self.settings.missing)
+        if keep and self.target:
+            segments = self._after_target(segments, X[0])
+        _require_variation(segments, (self.inputs, self.outputs), "target")
+        ensembles, validations = [], []
+        with _working("adapting", self.outputs.names) as report:
+            for index, source in enumerate(self.sources):
+                own_rows = [segment.output(index) for segment in segments]
+                adaptation = Adaptation(source, own_rows, self.settings.mu)
+                models = {method: adaptation.model(method) for method in METHODS}
+                ensembles.append(models["transfer"].ensemble)
+                validations.append(adaptation.validation(models))
+                report(index, 1)
+            alike = similarity(self.sources[0], first := [each.output(0) for each in segments])
+        known = self.sources[0].input_scaling
+        converted = views(self.sources[0], first).get("converted", known)
+        envelope = self.source_envelope.converted(known, converted) | Envelope.of(
+            [each.inputs for each in segments]
+        )
+        goes_on = X[-1].clock and np.array_equal(segments[-1].inputs[-1], X[-1].values[-1])
+        end = X[-1].seconds[-1] + sampling.interval if goes_on else np.nan
+        found: dict[str, Any] = {
+            "ensembles": ensembles,
+            "validations": validations,
+            "similarity": alike,
+        }
+        return replace(
+            self, sampling=sampling, envelope=envelope, target=segments, target_end=end, **found
+        )
+
+    def _after_target(self, segments: list[Segment], first: Recording) -> list[Segment]:
+        """Rows that follow the earlier target without a break need no new warm-up."""
+        earlier = list(self.target or ())
+        on_time = abs(first.seconds[0] - self.target_end) <= SAME_RATE * self.sampling.interval
+        if first.clock and on_time and np.array_equal(segments[0].inputs[0], first.values[0]):
+            joined = Segment(*map(np.vstack, zip(earlier.pop(), segments[0], strict=True)))
+            segments = [joined, *segments[1:]]
+        if _label_count(earlier + segments, self.washout) <= _label_count(
+            self.target or (), self.washout
+        ):
+            raise ValueError(
+                f"too few rows: no new label lies past the warm-up of {self.washout} rows. Include "
+                "that many rows before them, or times that continue the earlier target's"
+            )
+        return earlier + segments
