@@ -139,13 +139,14 @@ better horizon of scratch and reuse by #n("adaptation_cdv_esn.best") for the pla
 
 == Transfer without test data
 
-For a practitioner's data we choose the reservoir's settings by cross-validation on the source, and average
-several reservoirs. On the target we score @transfer by cross-validation in contiguous blocks, for two ways of
-scaling the input, three priors and every $mu$, and average the readouts by their scores. A score also counts against a
-readout that is unstable on the source's inputs, or that leaves a source which nearly fits. The method sees one
+For a practitioner's data we fit three families on the source: reservoirs, linear filters, and random networks of
+delayed inputs and fed-back outputs. Cross-validation in free run sets and weighs them. On the target we score
+@transfer by cross-validation in contiguous blocks, for several scalings of the input, several priors and every $mu$,
+beside models of the target alone, and average all by their scores. A score also counts against a
+model that is unstable on the source's inputs, or that leaves a source which nearly fits. The method sees one
 window and as many unlabelled rows before it. The error of the original method, with its $mu$ read from the test
 data, is #n("comparison.lorenz32") times ours for #n("sweep_lorenz32.target"), #n("comparison.lorenz40") times for #n("sweep_lorenz40.target"),
-and #n("comparison.turbulence") times for turbulence. The table shows how much of that a single reservoir attains.
+and #n("comparison.turbulence") times for turbulence. The table also gives a linear filter's error.
 The nominal 90% band covers from #n("comparison.least_coverage") to #n("comparison.most_coverage")% of the test data.
 
 The original also suggests measuring how alike two attractors are. We whiten the target's features by the

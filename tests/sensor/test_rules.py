@@ -51,11 +51,13 @@ def test_drift_an_offset_that_the_source_shows_too_is_not_learnt():
     assert ours < 0.6 * without
 
 
-def weights(errors, answers, variances, **rules):
+def weights(errors, answers, variances, own_drift=0.0, **rules):
     """The first candidate is the source."""
     errors, count = np.repeat(np.array(errors, float)[:, None], 5, axis=1), len(errors)
     parts = np.array(answers, float), np.array(variances, float), np.arange(count)
-    evidence = Evidence(errors, 0 * errors, *parts, 0, 0, np.zeros(len(answers[0]), bool), 0.0)
+    evidence = Evidence(
+        errors, 0 * errors, *parts, 0, 0, np.zeros(len(answers[0]), bool), own_drift
+    )
     return evidence.weigh(np.ones(count, bool), Rules(**rules), np.ones(5, bool))[0]
 
 
@@ -64,6 +66,12 @@ def test_trust_a_small_gain_does_not_buy_a_large_change_elsewhere():
     assert weights(*case).tolist() == [1, 0]
     assert weights(*case, trust=0)[1] > 0.8
     assert weights([1, 0.01], *case[1:]).tolist() == [0, 1]
+
+
+def test_trust_a_source_that_fits_as_well_as_on_its_own_data_is_kept():
+    case = [1, 0.05], [[0, 0], [0, 1]], [0, 0]
+    assert weights(*case).tolist() == [0, 1]
+    assert weights(*case, own_drift=1.0)[0] > 0.9
 
 
 def test_instability_a_candidate_that_is_wild_on_the_probes_loses():

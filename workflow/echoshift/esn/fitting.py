@@ -69,6 +69,7 @@ def unchanged(features: FeatureMap, labels: Labels, readout: Array) -> Fit:
     return Fit(features, np.inf, np.array([readout] * (labels.folds + 1)), found, error)
 
 
+@np.errstate(over="ignore", invalid="ignore")  # Steps from an unstable run fail the test of cost.
 def refine(start: Fit, labels: Labels, rates: Array = RIDGES, prior: Array | None = None) -> Fit:
     """Minimise the free run's own error, where validation confirms the gain.
 

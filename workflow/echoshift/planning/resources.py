@@ -68,7 +68,7 @@ def forecaster_adaptations(config: Config, name: str) -> Needs:
 def adaptations(config: Config, windows: int) -> Needs:
     """The method for users' data: one source fit, and many windows."""
     comparison = config["comparison"]
-    seconds = comparison["source_rows"] * 3e-5 + windows * (0.3 + comparison["test_rows"] * 5e-6)
+    seconds = comparison["source_rows"] * 1e-4 + windows * (1.5 + comparison["test_rows"] * 2e-5)
     return needs(seconds, 200 + windows * 2)
 
 

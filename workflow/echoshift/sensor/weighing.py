@@ -44,9 +44,11 @@ class Evidence:
         # An offset of a size that the source shows on its own data will pass, and is forgiven.
         passing = offsets.clip(*np.array([-2, 2]) * (rules.drift * self.drift) ** 0.5)
         errors = (errors - 2 * passing * offsets + passing**2).clip(min=1e-300)
-        # A source that nearly fits the labels is not changed where there are none.
-        trust = rules.trust * (errors.min() / errors[self.reuse]) ** 2
-        risks = errors + trust * np.mean((self.answers - self.answers[self.reuse]) ** 2, axis=1)
+        # A source that fits the labels nearly as well as any candidate does, or as it fits its own
+        # data, is not changed where there are none.
+        trust = rules.trust * min(max(errors.min(), self.drift) / errors[self.reuse], 1) ** 2
+        moved = np.mean((self.answers - self.answers[self.reuse]) ** 2, axis=1)
+        risks = errors.clip(min=trust * self.drift) + trust * moved
         # Far from the labels, the best guess is the source plus the offset that lasts.
         expected = self.answers[self.anchor] - (offsets - passing)[self.anchor]
         risks += rules.corner * np.mean(self.unvisited * (self.answers - expected) ** 2, axis=1)
