@@ -31,13 +31,16 @@ def errors(source, target, test, **without):
     return [score(each, [test])[0] for each in found], adaptation
 
 
-def test_corner_a_new_offset_is_learnt_and_the_sources_curve_is_kept():
-    def year(seed, offset):
+@pytest.mark.parametrize(
+    "change", [lambda x: 0.5 * np.exp(-2 * (x - 3) ** 2), lambda x: 0.5 - 0.6 * (x - 2.5).clip(0)]
+)
+def test_corner_the_sources_curve_is_kept_far_from_the_labels(change):
+    def year(seed, change):
         x = 3 * np.sin(ROWS * 2 * np.pi / 3000) + 0.1 * red(seed)
-        return segment(x, np.sin(x) + x + offset + 0.002 * red(seed + 1, 0))
+        return segment(x, x + 0.3 * x**2 + change(x) + 0.002 * red(seed + 1, 0))
 
-    target = year(2, 0.5)
-    (ours, without), adaptation = errors(year(0, 0), target.rows(slice(550, 950)), target, corner=0)
+    source, target = year(0, np.zeros_like), year(2, change)
+    (ours, without), adaptation = errors(source, target.rows(slice(550, 950)), target, corner=0)
     assert ours < 0.1 * without
     models = {method: adaptation.model(method) for method in METHODS}
     assert "only a corner" in verdict(adaptation.validation(models))

@@ -19,7 +19,7 @@ from echoshift.esn.readout import Array
 from echoshift.esn.segments import Segment
 from echoshift.machine import in_parallel
 from echoshift.sensor import refits
-from echoshift.sensor.band import Band
+from echoshift.sensor.band import COVERAGE, Band
 from echoshift.sensor.candidates import PRIORS, Candidates, same_scale, views
 from echoshift.sensor.ensemble import Ensemble, Network, mean_output
 from echoshift.sensor.source import SETTLED, SHORTEST_WASHOUT, TRANSIENT_SHARE, SourceModel
@@ -183,6 +183,9 @@ class Adaptation:
             offset += weight * refit.offset
         # Outside the labelled range, the error may be as large as what there was to learn.
         to_learn = min(labels.measured.std(), 3 * evidence.errors[evidence.reuse].mean() ** 0.5)
+        if evidence.unvisited.any():  # Or as the change that was made there without labels.
+            changes = weights @ evidence.answers - evidence.answers[evidence.anchor]
+            to_learn = max(to_learn, np.quantile(abs(changes[evidence.unvisited]), COVERAGE))
         known = source.input_scaling.undo(labels.input_range)
         band = Band.calibrate(held_out, labels.measured, known, evidence.drift, to_learn / 2)
         washout = self._washout(networks, float(labels.fold_errors(held_out.mean(axis=0)).mean()))
