@@ -99,3 +99,12 @@ def test_one_nan_is_an_error(rate, part):
     block[part][7, 1] = np.nan
     with pytest.raises(ValueError, match="missing or infinite"):
         fit_ridge([problem(20, 3)[:2], block], rate)
+
+
+def test_a_readout_is_found_where_the_fast_svd_does_not_converge(monkeypatch):
+    def fail(matrix):
+        raise np.linalg.LinAlgError("SVD did not converge")
+
+    monkeypatch.setattr(np.linalg, "svd", fail)
+    x, weights = np.random.default_rng(0).normal(size=(20, 3)), np.array([[1.0], [2.0], [3.0]])
+    assert Regression.of([(x, x @ weights)]).readouts([0])[0] == pytest.approx(weights)

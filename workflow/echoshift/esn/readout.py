@@ -16,7 +16,7 @@ from itertools import chain, islice
 import numpy as np
 from numba.extending import get_cython_function_address
 from numpy.typing import ArrayLike, NDArray
-from scipy.linalg import blas, cho_factor, cho_solve
+from scipy.linalg import blas, cho_factor, cho_solve, svd
 
 Array = NDArray[np.float64]
 Block = tuple[Array, Array]
@@ -96,7 +96,11 @@ class Regression:
 
     @cached_property
     def _decomposition(self) -> tuple[Array, Array, Array]:
-        return np.linalg.svd(self.factor[: self.features, : self.features])
+        triangle = self.factor[: self.features, : self.features]
+        try:
+            return np.linalg.svd(triangle)
+        except np.linalg.LinAlgError:  # Divide and conquer fails on a few nearly singular matrices.
+            return svd(triangle, lapack_driver="gesvd")
 
     def mse(self, weights: Array) -> Array:
         """The mean square error, (..., output), of readouts shaped (..., feature, output)."""
