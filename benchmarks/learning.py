@@ -17,7 +17,7 @@ RATES = np.logspace(-15, 4, 20)
 
 
 def make_reservoir(size):
-    from echoshift.learning import random_reservoirs as draw
+    from echoshift.esn import random_reservoirs as draw
 
     if size == 100:
         return draw.gaussian_reservoir(np.random.default_rng([0, 0]), size, 0.95, 0.2, 0.01)

@@ -146,7 +146,8 @@ beside models of the target alone, and average all by their scores. A score also
 model that is unstable on the source's inputs, or that leaves a source which nearly fits. The method sees one
 window and as many unlabelled rows before it. The error of the original method, with its $mu$ read from the test
 data, is #n("comparison.lorenz32") times ours for #n("sweep_lorenz32.target"), #n("comparison.lorenz40") times for #n("sweep_lorenz40.target"),
-and #n("comparison.turbulence") times for turbulence. The table also gives a linear filter's error.
+and #n("comparison.turbulence") times for turbulence. On noise-free Lorenz data, most of that is owed to the
+feedback and not to transfer, as the table's errors from scratch show.
 The nominal 90% band covers from #n("comparison.least_coverage") to #n("comparison.most_coverage")% of the test data.
 
 The original also suggests measuring how alike two attractors are. We whiten the target's features by the

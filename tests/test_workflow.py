@@ -20,7 +20,7 @@ import xarray as xr
 import yaml
 from matplotlib.image import imread
 
-from echoshift.files import netcdf
+from echoshift.files import models, netcdf
 
 ROOT = Path(__file__).parents[1]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
@@ -113,7 +113,7 @@ def test_no_figure_is_cut_off_at_its_edges(built):
 def test_every_netcdf_file_has_long_names_and_provenance(built):
     files = list((built / "results").rglob("*.nc"))
     assert len(files) > 50
-    for dataset in map(netcdf.read, files):
+    for dataset in (netcdf.read(file, models.FORMAT_VERSION) for file in files):
         assert all("long_name" in variable.attrs for variable in dataset.variables.values())
         assert {"echoshift_version", "commit", "libraries"} <= set(dataset.attrs)
 

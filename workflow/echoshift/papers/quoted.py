@@ -64,7 +64,8 @@ def _comparison(summary: xr.Dataset) -> Quoted:
     gains = (errors.sel(approach="paper") / errors.sel(approach="transfer")).dropna("case")
     coverage = 100 * summary.coverage
     edges = {"least_coverage": float(coverage.min()), "most_coverage": float(coverage.max())}
-    return dict(zip(gains.case.values, gains.values, strict=True)) | edges
+    rounded = (float(f"{gain:.3g}") for gain in gains.values)
+    return dict(zip(gains.case.values, rounded, strict=True)) | edges
 
 
 _KINDS: dict[str, Callable[[xr.Dataset], Quoted]] = {
