@@ -10,9 +10,9 @@ from echoshift.planning import code
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "workflow/echoshift"
-SHARED = {"files", "machine", "messages", "plotting", "progress"}
+SHARED = {"compiled", "files", "machine", "messages", "plotting", "progress"}
 MAY_IMPORT = dict.fromkeys(SHARED, SHARED) | {
-    "esn": set(),
+    "esn": {"compiled"},
     "systems": SHARED,
     "recordings": SHARED | {"esn"},
     "sensor": SHARED | {"esn", "recordings"},

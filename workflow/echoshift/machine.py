@@ -1,12 +1,16 @@
 """What this process may use of its machine."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 import psutil
+from threadpoolctl import threadpool_limits
+
+from echoshift.progress import progress
 
 Result = TypeVar("Result")
 
@@ -31,6 +35,16 @@ def require_memory(needed: int, purpose: str) -> None:
             f"{purpose} needs about {needed / 2**30:.1f} GiB of memory, "
             f"and {available / 2**30:.1f} GiB are available"
         )
+
+
+@contextmanager
+def working(task: str) -> Iterator[Callable[..., None]]:
+    """For work that is spread over threads already, with matrices that only lose by more.
+
+    Yields a function that takes the share that is done, and what is being worked on.
+    """
+    with threadpool_limits(1), progress(0, 1) as report:
+        yield lambda share, subject="": report(share, f"{task} {subject}".strip())
 
 
 def in_parallel(

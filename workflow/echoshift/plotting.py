@@ -9,8 +9,9 @@ from typing import Any, ParamSpec
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, NullLocator
 
 logging.getLogger("fontTools").setLevel(logging.ERROR)  # It frets over the dates in the fonts.
 
@@ -84,3 +85,12 @@ def logarithmic(axes: Axes) -> None:
     if high / low < 200:
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 30 else (1, 3)))
         axes.yaxis.set_major_formatter("{x:g}")
+
+
+def plain_ticks(*logarithmic: Axis) -> None:
+    """Typeset powers and minor ticks would take longer to draw than a small model does to fit."""
+    for axis in logarithmic:
+        low, high = axis.get_view_interval()
+        axis.set_major_locator(LogLocator(numticks=6) if high > 20 * low else MaxNLocator(5))
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_locator(NullLocator())

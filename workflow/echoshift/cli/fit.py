@@ -12,6 +12,7 @@ from echoshift.cli.options import (
     require_distinct,
     time_option,
 )
+from echoshift.files.plots import default_plot, require_drawable
 
 _FILES: Any = {"type": EXISTING_FILE, "multiple": True}
 
@@ -60,13 +61,11 @@ def fit(
 
     Files are NetCDF or delimited text. Each option that names data may repeat.
     """
-    from echoshift.sensor.from_files import default_plot, fit_files
+    from echoshift.sensor.from_files import fit_files
 
-    plots = plots or (default_plot(model),)
+    plots = plots or (default_plot("fit", model),)
     require_distinct([model, *plots, options["sweep"]], [*sources, *targets, *tests])
-    for plot in plots:
-        if plot.suffix.lower() not in (".pdf", ".png", ".svg"):
-            raise ValueError(f"the plot {plot} must end in .pdf, .png or .svg")
+    require_drawable(plots)
 
     click.echo(fit_files(sources, inputs, outputs, model, plots, targets, tests, **options))
     click.echo(f"Wrote {model} and {', '.join(map(str, plots))}.")

@@ -7,6 +7,7 @@ import click
 import echoshift
 from echoshift.cli.dns import dns
 from echoshift.cli.fit import fit
+from echoshift.cli.forecast import forecast
 from echoshift.cli.predict import predict
 from echoshift.cli.reproduce import reproduce
 from echoshift.cli.store import store
@@ -27,7 +28,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[dns, fit, predict, reproduce, store],
+    commands=[dns, fit, forecast, predict, reproduce, store],
     context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
 )
 @click.version_option(echoshift.__version__)

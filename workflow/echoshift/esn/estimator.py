@@ -1,4 +1,4 @@
-"""The part of scikit-learn's conventions that the estimators share."""
+"""The part of scikit-learn's conventions that the forecaster follows."""
 
 from dataclasses import dataclass, fields
 from typing import Any, Self
@@ -9,7 +9,7 @@ class Estimator:
     """A dataclass's fields are its parameters. What it learns has a trailing underscore."""
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {field.name: getattr(self, field.name) for field in fields(self) if field.init}
 
     def set_params(self, **parameters: Any) -> Self:
         if unknown := set(parameters) - set(self.get_params()):

@@ -48,8 +48,12 @@ class FeatureMap:
         )
 
     @property
+    def nodes(self) -> int:
+        return self.reservoir.size
+
+    @property
     def width(self) -> int:
-        return self.reservoir.size + self.reservoir.input_weights.shape[1] + 1
+        return self.nodes + self.reservoir.input_weights.shape[1] + 1
 
     def driven(self, inputs: Array, outputs: Array, skip: int = 0) -> Iterator[tuple[slice, Array]]:
         """The features from row `skip` on, a block at a time, with `outputs` fed back.

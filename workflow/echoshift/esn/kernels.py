@@ -11,13 +11,16 @@ _compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"c
 _inlined = numba.njit(inline="always")
 
 
+SATURATED = 20.0  # Beyond this, tanh is ±1 to the last bit.
+
+
 @_inlined
-def _tanh(x: float) -> float:
-    """tanh to a few units in the last place, in plain arithmetic so that loops over it vectorise.
+def bounded_tanh(x: Any) -> Any:
+    """tanh within ±SATURATED, to a few units in the last place, in arithmetic that vectorises.
 
     p / q is ten terms of Lambert's continued fraction for tanh(x / 4), which is then doubled twice.
     """
-    y = 0.25 * (20.0 if x > 20.0 else -20.0 if x < -20.0 else x)
+    y = 0.25 * x
     s = y * y
     p = y * (654729075 + s * (91891800 + s * (2837835 + s * (25740 + s * 55))))
     q = 654729075 + s * (310134825 + s * (18918900 + s * (315315 + s * (1485 + s))))
@@ -29,7 +32,9 @@ def _tanh(x: float) -> float:
 def relax(total: Array, previous: Array, leak: float) -> None:
     """total ← (1 - leak) previous + leak tanh(total), on flat arrays."""
     for node in range(len(total)):
-        total[node] = (1 - leak) * previous[node] + leak * _tanh(total[node])
+        x = total[node]
+        x = SATURATED if x > SATURATED else -SATURATED if x < -SATURATED else x
+        total[node] = (1 - leak) * previous[node] + leak * bounded_tanh(x)
 
 
 @_inlined

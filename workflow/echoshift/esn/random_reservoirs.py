@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import eigs
 
-from echoshift.esn.reservoir import Reservoir
+from echoshift.esn.reservoir import Array, Reservoir
 
 LARGEST_SIZE = 20_000  # The readout's Gram matrix then takes 3.2 GB.
 _DENSE_EIGENVALUES = 400  # Up to here all eigenvalues cost no more than ARPACK's few.
@@ -68,13 +68,21 @@ def _recurrent_weights(size: int, count: int, seed: tuple[int, ...]) -> sparse.c
     return matrix / (spectral_radius(matrix) or 1.0)
 
 
-def sparse_reservoir(settings: ReservoirSettings, inputs: int, seed: tuple[int, ...]) -> Reservoir:
-    """The inputs are dealt out evenly among the nodes, with one weight a row by default."""
+def sparse_reservoir(
+    settings: ReservoirSettings, inputs: int, seed: tuple[int, ...], distances: Array | None = None
+) -> Reservoir:
+    """The inputs are dealt out evenly among the nodes, with one weight a row by default.
+
+    A node's further inputs are random, or those nearest to its first by `distances`.
+    """
     size, each = settings.size, min(settings.inputs_per_node, inputs)
     random = np.random.default_rng([*seed, 1])
     bias = settings.bias_scale * random.uniform(-1, 1, size)
     order = random.random((size, inputs))
-    order[np.arange(size), random.permutation(max(size, inputs))[:size] % inputs] = -1
+    dealt = random.permutation(max(size, inputs))[:size] % inputs
+    if distances is not None:
+        order += distances[dealt]
+    order[np.arange(size), dealt] = -1
     wired = order.argsort(axis=1).argsort(axis=1) < each
     weights = wired * random.uniform(-1, 1, (size, inputs)) * settings.input_scale / np.sqrt(each)
     recurrent = _recurrent_weights(size, round(settings.degree * size), seed)

@@ -16,7 +16,7 @@ from itertools import chain, islice
 import numpy as np
 from numba.extending import get_cython_function_address
 from numpy.typing import ArrayLike, NDArray
-from scipy.linalg import blas, cho_factor, cho_solve, svd
+from scipy.linalg import blas, cho_factor, cho_solve, solve_triangular, svd
 
 Array = NDArray[np.float64]
 Block = tuple[Array, Array]
@@ -32,14 +32,15 @@ _dtpqrt = CFUNCTYPE(None, *[c_void_p] * 12)(
 )
 
 
-def _absorb(factor: Array, rows: Array) -> None:
+def _absorb(factor: Array, rows: Array, triangular: bool = False) -> None:
     """Update a QR triangle with more rows, in place. Both are in Fortran order."""
     height, width = rows.shape
     panel = min(width, 8 if width < 256 else 32)
-    m, n, zero, nb, status = (byref(c_int(value)) for value in (height, width, 0, panel, 0))
+    sizes = height, width, height * triangular, panel, 0
+    m, n, trapezoid, nb, status = (byref(c_int(size)) for size in sizes)
     reflectors, work = np.empty((2, width, panel))
     a, b, t, w = (array.ctypes.data for array in (factor, rows, reflectors, work))
-    _dtpqrt(m, n, zero, nb, a, n, b, m, t, nb, w, status)
+    _dtpqrt(m, n, trapezoid, nb, a, n, b, m, t, nb, w, status)
 
 
 def _require_finite(sums: Array) -> None:
@@ -135,6 +136,18 @@ class Regression:
         weights = np.tile(prior.astype(np.float64), (len(rates), 1, 1))
         weights[finite] = seen.T @ mixed + unseen.T @ (unseen @ prior)
         return weights
+
+    def few_readouts(self, rates: Array, prior: Array) -> Array:
+        """`readouts` for rising, positive μ. Each costs a QR update, a twentieth of an SVD."""
+        count, factor, found = self.features, self.factor.copy("F"), []
+        factor[:, count:] -= factor[:, :count] @ prior
+        for increase in np.diff(rates, prepend=0):
+            penalty = np.zeros((count, len(factor)), order="F")
+            np.fill_diagonal(penalty, np.sqrt(increase * self.count))
+            _absorb(factor, penalty, triangular=True)
+            triangle, targets = factor[:count, :count], factor[:count, count:]
+            found.append(prior + solve_triangular(triangle, targets, check_finite=False))
+        return np.array(found)
 
 
 def fit_ridge(blocks: Iterable[Block], rate: float) -> Array:

@@ -49,7 +49,7 @@ class Reservoir:
         return max(2**18 // max(self.size, 1), 512)
 
     @cached_property
-    def _weights(self) -> Any:
+    def weights(self) -> Any:
         """[recurrent, input_weights, bias], which multiplies [x; u; 1]."""
         rest = np.column_stack([self.input_weights, self.bias])
         if sparse.issparse(self.recurrent):
@@ -58,8 +58,8 @@ class Reservoir:
 
     @cached_property
     def _kernel(self) -> Any:
-        if not sparse.issparse(self._weights):
-            columns = np.ascontiguousarray(self._weights.T)
+        if not sparse.issparse(self.weights):
+            columns = np.ascontiguousarray(self.weights.T)
             return partial(kernels.drive_dense, columns, float(self.leak))
         return partial(kernels.drive_sparse, self.entries, float(self.leak))
 
@@ -67,7 +67,7 @@ class Reservoir:
     def entries(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32], Array]:
         """The rows, columns and values of the weights on [x; u; 1] that are not zero."""
         # By column, so that consecutive entries seldom wait on the same node.
-        entries = sparse.csc_array(self._weights).tocoo()
+        entries = sparse.csc_array(self.weights).tocoo()
         return entries.row.astype(np.uint32), entries.col.astype(np.uint32), entries.data
 
     def drive(self, inputs: ArrayLike, state: Array | None = None) -> Array:
@@ -98,7 +98,7 @@ class Reservoir:
 
     def step(self, states: Array, inputs: Array) -> Array:
         """Advance a batch by one step: states are (node, batch) and inputs are (input, batch)."""
-        weights = self._weights
+        weights = self.weights
         extended = np.empty((weights.shape[1], states.shape[1]))
         extended[: self.size], extended[self.size : -1], extended[-1] = states, inputs, 1
         if sparse.issparse(weights):

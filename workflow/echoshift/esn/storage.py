@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from echoshift.esn.features import FeatureMap
 from echoshift.esn.reservoir import Reservoir
+
+Entry = dict[str, Any]
 
 
 def pack(reservoirs: Sequence[Reservoir]) -> dict[str, tuple[str, Any, str]]:
@@ -32,3 +35,15 @@ def unpack(arrays: Mapping[Any, Any]) -> list[Reservoir]:
     stacked = stacked.toarray() if len(values) == count * size**2 else stacked
     parts = enumerate(zip(input_weights, bias, leak.tolist(), strict=True))
     return [Reservoir(stacked[i * size : (i + 1) * size], *rest) for i, rest in parts]
+
+
+def maps_entry(maps: Sequence[FeatureMap]) -> Entry:
+    """Of maps with one shape."""
+    arrays = {
+        name: np.array(values) for name, (_, values, _) in pack([m.reservoir for m in maps]).items()
+    }
+    return {"reservoirs": arrays, "lags": [maps[0].input_lags, maps[0].output_lags]}
+
+
+def maps_from(entry: Entry) -> list[FeatureMap]:
+    return [FeatureMap(reservoir, *entry["lags"]) for reservoir in unpack(entry["reservoirs"])]

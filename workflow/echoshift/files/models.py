@@ -25,11 +25,12 @@ Variables = dict[str, tuple[str, Any, str]]
 def write(path: Path, kind: str, metadata: Metadata, variables: Variables) -> None:
     """`metadata` becomes JSON, in which an array becomes the name of a variable that holds it."""
     arrays: Variables = {}
+    names: dict[int, str] = {}
 
     def refer(value: Any) -> Any:
         if not np.ndim(value):
             return value.item()
-        name = f"fact{len(arrays)}"
+        name = names.setdefault(id(value), f"fact{len(arrays)}")  # An array is stored once.
         dimensions = " ".join(f"{name}_{axis}" for axis in range(value.ndim))
         arrays[name] = dimensions, value, "an array that the attribute `facts` refers to"
         return {"variable": name}

@@ -9,14 +9,20 @@ f is the reservoir's state with every second entry squared. Inputs and targets a
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import count, islice
 
 import numpy as np
 
+from echoshift.esn.closed_loop import Runs
+from echoshift.esn.features import FeatureMap
 from echoshift.esn.random_reservoirs import ReservoirSettings, sparse_reservoir
 from echoshift.esn.readout import Array, Block, fit_ridge
 from echoshift.esn.reservoir import Reservoir
 from echoshift.esn.scaling import Scaling
-from echoshift.forecast.pod import OneStepModel
+from echoshift.forecast.pod import OneStepModel, one_step
+
+BLOWN_UP = 1e6  # Standard deviations.
+STRETCH = 32  # Steps at a time, where the caller may stop at any.
 
 
 @dataclass(frozen=True)
@@ -44,9 +50,7 @@ class Network:
         """The reservoir's input, for values shaped (run, component)."""
         if self.model is None:
             return self.scaling.apply(values)
-        guess = np.asarray(self.model(values.copy()), np.float64)
-        if guess.shape != values.shape:
-            raise ValueError(f"the model turned states shaped {values.shape} into {guess.shape}")
+        guess = one_step(self.model, values)
         return np.hstack([self.scaling.apply(guess), self.scaling.apply(values)])
 
     def _features(self, inputs: Array, states: Array) -> Array:
@@ -72,32 +76,71 @@ class Network:
             features = self._features(inputs[kept].T, states[kept].T).T
             yield states[kept], (features, self.scaling.apply(values[start + 1 : stop + 1][kept]))
 
+    def _compiled(self, readouts: Array, states: Array, values: Array) -> Runs:
+        """For a network without a model. `readouts` is (readout, feature, output)."""
+        size, width = self.reservoir.size, len(self.scaling.mean)
+        weights = np.zeros((len(readouts), size + width + 1, width))
+        weights[:, :size] = readouts[:, -size:]
+        weights[:, size : readouts.shape[1]] = readouts[:, :-size]
+        features = np.column_stack([states.T, self.scaling.apply(values), np.ones(len(values))])
+        limits = np.repeat([[-BLOWN_UP], [BLOWN_UP]], width, axis=1)
+        return Runs(FeatureMap(self.reservoir, 0, 1), weights, features, limits, squared=True)
+
+    def _stepped(self, readout: Array, states: Array, values: Array) -> Iterator[Array]:
+        """For a hybrid, whose model is called from Python. Standardised, (run, 1, component)."""
+        while True:
+            with np.errstate(all="ignore"):
+                inputs = self._inputs(values).T
+                states = self.reservoir.step(states, inputs)
+                standard = self._features(inputs, states).T @ readout
+            yield standard[:, None]
+            values = self.scaling.undo(np.where(abs(standard) < BLOWN_UP, standard, 0))
+
+    def _stretches(self, states: Array, values: Array, steps: int) -> Iterator[Array]:
+        """Forecasts for ever, (run, step, component), up to `steps` at a time."""
+        if self.readout is None:
+            raise ValueError("the network has not been trained")
+        values, lost = self._reduced(values), np.zeros((len(values), 1), bool)
+        if self.model is None:
+            runs, unknown = (
+                self._compiled(self.readout[None], states, values),
+                np.full((steps, values.shape[1]), np.nan),
+            )
+            stretches: Iterator[Array] = (runs.advance(unknown[:, :0], unknown)[0] for _ in count())
+        else:
+            stretches = self._stepped(self.readout, states, values)
+        for standard in stretches:
+            with np.errstate(all="ignore"):
+                forecast = self.scaling.undo(standard)
+                forecast = forecast if self.basis is None else forecast @ self.basis.T
+            if lost.any() or not abs(standard).max() < BLOWN_UP:
+                blown = ~(abs(standard) < BLOWN_UP).all(axis=2)
+                lost = lost[:, -1:] | np.logical_or.accumulate(blown, axis=1)
+                forecast[lost] = np.nan
+            yield forecast
+
     def run_from(self, states: Array, values: Array) -> Iterator[Array]:
         """Forecasts for ever, from states (node, run) that have read all before `values`.
 
         A run that blows up gives NaN from then on, and leaves the others alone.
         """
-        if self.readout is None:
-            raise ValueError("the network has not been trained")
-        values, lost = self._reduced(values), np.zeros(len(values), bool)
-        while True:
-            with np.errstate(all="ignore"):
-                inputs = self._inputs(values).T
-                states = self.reservoir.step(states, inputs)
-                standard = self._features(inputs, states).T @ self.readout
-                lost |= ~(abs(standard).max(axis=1) < 1e6)
-            standard[lost] = 0
-            values = self.scaling.undo(standard)
-            forecast = values.copy() if self.basis is None else values @ self.basis.T
-            forecast[lost] = np.nan
-            yield forecast
+        for stretch in self._stretches(states, values, STRETCH):
+            yield from stretch.swapaxes(0, 1)
 
-    def run(self, histories: Array) -> Iterator[Array]:
-        """The steps that follow each history, all runs as one batch: (run, component) each."""
+    def _warmed(self, histories: Array) -> tuple[Array, Array]:
         states = np.zeros((self.reservoir.size, len(histories)))
         for values in self._reduced(histories[:, :-1]).swapaxes(0, 1):
             states = self.reservoir.step(states, self._inputs(values).T)
-        return self.run_from(states, histories[:, -1])
+        return states, histories[:, -1]
+
+    def run(self, histories: Array) -> Iterator[Array]:
+        """The steps that follow each history, all runs as one batch: (run, component) each."""
+        return self.run_from(*self._warmed(histories))
+
+    def forecast(self, histories: Array, steps: int) -> Array:
+        """`run`, as an array shaped (run, step, component)."""
+        stretches = self._stretches(*self._warmed(histories), steps)
+        return np.hstack(list(islice(stretches, 1 if self.model is None else steps)))
 
 
 def train(

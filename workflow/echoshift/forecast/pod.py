@@ -10,6 +10,13 @@ OneStepModel = Callable[[Array], Array]
 """Advances states shaped (run, component) by one sampling interval."""
 
 
+def one_step(model: OneStepModel, states: Array) -> Array:
+    guess = np.asarray(model(states.copy()), np.float64)
+    if guess.shape != states.shape:
+        raise ValueError(f"the model turned states shaped {states.shape} into {guess.shape}")
+    return guess
+
+
 def pod(snapshots: Array, modes: int) -> tuple[Array, float]:
     """The leading modes as columns, and their share of the energy. The mean is not removed.
 

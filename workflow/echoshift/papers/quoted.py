@@ -65,7 +65,7 @@ def _comparison(summary: xr.Dataset) -> Quoted:
     coverage = 100 * summary.coverage
     edges = {"least_coverage": float(coverage.min()), "most_coverage": float(coverage.max())}
     rounded = (float(f"{gain:.3g}") for gain in gains.values)
-    return dict(zip(gains.case.values, rounded, strict=True)) | edges
+    return {**dict(zip(gains.case.values, rounded, strict=True)), **edges}
 
 
 _KINDS: dict[str, Callable[[xr.Dataset], Quoted]] = {

@@ -58,7 +58,7 @@ def _arranged(data: xr.DataArray | xr.Dataset) -> xr.DataArray:
     return data.transpose("member", "time", others[0])
 
 
-def _is_many(data: Data) -> bool:
+def is_many(data: Data) -> bool:
     """A list of arrays is several sequences; a list of numbers, or of lists, is one."""
     return isinstance(data, list | tuple) and all(
         isinstance(item, Recording) or getattr(item, "ndim", 0) or isinstance(item, xr.Dataset)
@@ -76,7 +76,7 @@ def _frames(data: xr.DataArray | xr.Dataset) -> Iterator[pd.DataFrame]:
 
 def as_recordings(data: Data, wanted: Sequence[Column] | None = None) -> list[Recording]:
     """The `wanted` columns of a table that has names; otherwise all its columns but the time."""
-    if _is_many(data):
+    if is_many(data):
         return [recording for item in data for recording in as_recordings(item, wanted)]
     if isinstance(data, Recording):
         return [data]
@@ -131,12 +131,12 @@ class Layout:
 def is_several(data: Data) -> bool:
     if isinstance(data, xr.DataArray | xr.Dataset):
         return "member" in data.dims
-    return _is_many(data) or np.ndim(data) == 3
+    return is_many(data) or np.ndim(data) == 3
 
 
 def shaped_like(data: Data, results: list[Any], names: Sequence[str], flat: bool) -> Data:
     """Results, one for each recording, in the form of `data`. Takes them from the list's front."""
-    if _is_many(data):
+    if is_many(data):
         return [shaped_like(item, results, names, flat) for item in data]
     if isinstance(data, xr.DataArray | xr.Dataset):
         frame = _arranged(data)[..., 0].drop_vars(["column"], errors="ignore")
@@ -155,7 +155,7 @@ def shaped_like(data: Data, results: list[Any], names: Sequence[str], flat: bool
 
 def is_flat(data: Data) -> bool:
     """Whether `data` is one column with no axis for columns, as its results should then be."""
-    first = data[0] if _is_many(data) and data else data
+    first = data[0] if is_many(data) and data else data
     if isinstance(first, xr.DataArray):
         return first.ndim == 1 or set(first.dims) <= {"member", "time"}
     return not isinstance(first, xr.Dataset | Recording) and np.ndim(first) == 1

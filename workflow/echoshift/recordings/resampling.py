@@ -114,7 +114,7 @@ class Resampler:
             (timeline.dropouts, "lost samples are interpolated before"),
             (
                 self._incomplete,
-                "missing inputs are interpolated, or split it if over 3 in a row, at",
+                "missing values are interpolated, or split it if over 3 in a row, at",
             ),
             (timeline.gaps, "it is split by a gap, and warms up again, at"),
         ):

@@ -10,6 +10,7 @@ from typing import Any, TextIO
 
 import netCDF4
 import numpy as np
+from numpy.typing import NDArray
 from xarray.coding.times import decode_cf_datetime
 
 from echoshift.esn.readout import Array
@@ -42,12 +43,21 @@ def _cells(values: Array) -> list[str]:
     return ["" if text == "nan" else text for text in map(repr, values.tolist())]
 
 
+def decoded(time: Array, clock: Clock | None) -> NDArray[Any] | None:
+    """Times as dates, if they are any. A month or a year has no fixed length, so those are none."""
+    if (
+        not clock
+        or " since " not in clock.units
+        or clock.units.lower().startswith(("month", "year"))
+    ):
+        return None
+    return decode_cf_datetime(time, clock.units, clock.calendar or None)
+
+
 def _time_cells(time: Array, clock: Clock) -> list[str]:
-    # A month or a year has no fixed length, so those stay numbers.
-    if " since " not in clock.units or clock.units.lower().startswith(("month", "year")):
-        return [cell.removesuffix(".0") for cell in _cells(time)]
     known = ~np.isnan(time)
-    dates = decode_cf_datetime(time[known], clock.units, clock.calendar or None)
+    if (dates := decoded(time[known], clock)) is None:
+        return [cell.removesuffix(".0") for cell in _cells(time)]
     cells = np.full(len(time), "", object)
     if dates.dtype.kind == "M":
         exact = (dates + np.timedelta64(500, "ns")).astype("datetime64[us]")

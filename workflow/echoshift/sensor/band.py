@@ -11,10 +11,8 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
+from echoshift.esn.coverage import COVERAGE, NORMAL_HALF_WIDTH
 from echoshift.esn.readout import Array
-
-COVERAGE = 0.9
-NORMAL_HALF_WIDTH = 1.645  # Standard deviations that hold that much of a normal distribution.
 
 
 class Band(NamedTuple):

@@ -1,10 +1,9 @@
 """The soft sensor on files: whole columns for fitting, and a stream for predicting."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from itertools import count, groupby
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ import numpy as np
 from echoshift.files import netcdf
 from echoshift.files.atomic import is_stream, replacing_all
 from echoshift.files.models import is_model
+from echoshift.files.plots import signature
 from echoshift.messages import held_back, notes
 from echoshift.recordings.cleaning import Missing, as_codes, split_codes
 from echoshift.recordings.columns import Column
@@ -66,18 +66,6 @@ def _fit(
     return sensor.adapt(*target) if target else sensor
 
 
-def _signature(model: Path) -> str:
-    return f"echoshift fit {hashlib.sha256(model.name.encode()).hexdigest()[:16]}"
-
-
-def default_plot(model: Path) -> Path:
-    """MODEL.pdf; or MODEL-fit.pdf, MODEL-fit2.pdf and so on, if that is some other file."""
-    stem, signature = model.name.removesuffix(".nc"), _signature(model).encode()
-    endings = (("", "-fit")[number] if number < 2 else f"-fit{number}" for number in count())
-    plots = (model.with_name(f"{stem}{ending}.pdf") for ending in endings)
-    return next(p for p in plots if not p.exists() or (p.is_file() and signature in p.read_bytes()))
-
-
 def fit_files(
     source: Sequence[Path],
     input: Sequence[str],
@@ -111,7 +99,7 @@ def fit_files(
         report = summary(sensor, at_labels(sensor, *read(test, columns)) if test else None)
         figure = one_page(sensor)
         for plot in plots:
-            figure.savefig(partial[plot], metadata={"Creator": _signature(model)})
+            figure.savefig(partial[plot], metadata={"Creator": signature("fit", model)})
         if sweep:
             netcdf.write(sweep_dataset(sensor), partial[sweep])
         model_file.write(partial[model], sensor)

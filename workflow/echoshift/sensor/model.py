@@ -7,11 +7,10 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from echoshift.esn.scaling import is_constant
 from echoshift.esn.segments import Segment
-from echoshift.progress import progress
+from echoshift.machine import working
 from echoshift.recordings.cleaning import Missing
 from echoshift.recordings.forms import Layout
 from echoshift.recordings.recording import Recording
@@ -63,9 +62,8 @@ def _require_variation(segments: list[Segment], layouts: Sequence[Layout], domai
 @contextmanager
 def _working(task: str, outputs: Sequence[str]) -> Iterator[Callable[[int, float], None]]:
     """Yields a function that takes an output's number, and the share of it that is done."""
-    # The work is spread over threads already, and matrices this small only lose by more.
-    with threadpool_limits(1), progress(0, len(outputs)) as report:
-        yield lambda index, share: report(index + share, f"{task} {outputs[index]}")
+    with working(task) as report:
+        yield lambda index, share: report((index + share) / len(outputs), outputs[index])
 
 
 def _label_count(segments: Sequence[Segment], washout: int) -> int:

@@ -1,17 +1,14 @@
 """A soft sensor's file."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from echoshift.esn.features import FeatureMap
 from echoshift.esn.scaling import Scaling
 from echoshift.esn.segments import Segment
-from echoshift.esn.storage import pack, unpack
+from echoshift.esn.storage import Entry, maps_entry, maps_from
 from echoshift.files import models
 from echoshift.recordings.forms import Layout
 from echoshift.recordings.sampling import Sampling
@@ -23,24 +20,10 @@ from echoshift.sensor.novelty import Envelope
 from echoshift.sensor.source import Draws, SourceModel
 from echoshift.sensor.validation import Sweep, Validation
 
-Entry = dict[str, Any]
-
-
-def _maps_entry(maps: Sequence[FeatureMap]) -> Entry:
-    """Of maps with one shape."""
-    arrays = {
-        name: np.array(values) for name, (_, values, _) in pack([m.reservoir for m in maps]).items()
-    }
-    return {"reservoirs": arrays, "lags": [maps[0].input_lags, maps[0].output_lags]}
-
-
-def _maps(entry: Entry) -> list[FeatureMap]:
-    return [FeatureMap(reservoir, *entry["lags"]) for reservoir in unpack(entry["reservoirs"])]
-
 
 def _source_entry(source: SourceModel) -> Entry:
     families = [
-        [each.family, _maps_entry(each.features), np.array(each.readouts), each.weight]
+        [each.family, maps_entry(each.features), np.array(each.readouts), each.weight]
         for each in source.families
     ]
     return vars(source) | {"families": families}
@@ -48,7 +31,7 @@ def _source_entry(source: SourceModel) -> Entry:
 
 def _source(entry: Entry) -> SourceModel:
     families = [
-        Draws(name, _maps(maps), list(readouts), weight)
+        Draws(name, maps_from(maps), list(readouts), weight)
         for name, maps, readouts, weight in entry["families"]
     ]
     scalings = {key: Scaling(*entry[key]) for key in ("input_scaling", "output_scaling")}
@@ -64,7 +47,7 @@ def _ensemble_entry(ensemble: Ensemble) -> Entry:
         )
     columns = [list(zip(*group, strict=True)) for group in groups.values()]
     return vars(ensemble) | {
-        "networks": [[_maps_entry(maps), *map(np.array, rest)] for maps, *rest in columns]
+        "networks": [[maps_entry(maps), *map(np.array, rest)] for maps, *rest in columns]
     }
 
 
@@ -72,7 +55,7 @@ def _ensemble(entry: Entry) -> Ensemble:
     networks = {
         place: Network(features, Scaling(*scaling), *rest)
         for maps, *columns in entry["networks"]
-        for features, place, scaling, *rest in zip(_maps(maps), *columns, strict=True)
+        for features, place, scaling, *rest in zip(maps_from(maps), *columns, strict=True)
     }
     ordered = [networks[place] for place in sorted(networks)]
     return Ensemble(

@@ -2,11 +2,9 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
-from echoshift.plotting import BLUE, GREEN, PAGE, RED, SKY, Sheet, as_text, styled
+from echoshift.plotting import BLUE, GREEN, PAGE, RED, SKY, Sheet, as_text, plain_ticks, styled
 from echoshift.sensor.model import Sensor
 from echoshift.sensor.report import verdict
 from echoshift.sensor.validation import Sweep, Validation
@@ -19,15 +17,6 @@ _PRIORS = {
 }
 
 
-def _plain_ticks(*logarithmic: Axis) -> None:
-    """Typeset powers and minor ticks would take longer to draw than the model does to adapt."""
-    for axis in logarithmic:
-        low, high = axis.get_view_interval()
-        axis.set_major_locator(LogLocator(numticks=6) if high > 20 * low else MaxNLocator(5))
-        axis.set_major_formatter("{x:g}")
-        axis.set_minor_locator(NullLocator())
-
-
 def _draw_sweep(axes: Axes, sweep: Sweep, error: float) -> None:
     errors = np.sqrt(sweep.fold_errors.mean(axis=-1)[..., :-1])
     best = errors[errors.min(axis=(1, 2)).argmin()]
@@ -36,7 +25,7 @@ def _draw_sweep(axes: Axes, sweep: Sweep, error: float) -> None:
         axes.loglog(sweep.rates[:-1], best[sweep.priors.index(prior)], marks, **look)
     axes.axhline(error**0.5, color="black", ls="--", lw=0.8, label="the model")
     axes.set(xlabel="transfer rate μ", ylabel="cross-validated RMSE")
-    _plain_ticks(axes.xaxis, axes.yaxis)
+    plain_ticks(axes.xaxis, axes.yaxis)
 
 
 def _draw_methods(axes: Axes, validation: Validation) -> None:
@@ -53,7 +42,7 @@ def _draw_methods(axes: Axes, validation: Validation) -> None:
             fontsize=7,
         )
     axes.margins(0.25)
-    _plain_ticks(axes.yaxis)
+    plain_ticks(axes.yaxis)
 
 
 def _draw_held_out(axes: Axes, name: str, validation: Validation) -> None:

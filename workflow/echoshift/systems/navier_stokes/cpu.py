@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from echoshift.compiled.simd import LANES
 from echoshift.systems.navier_stokes import cpu_products, cpu_update, fftw
 from echoshift.systems.navier_stokes.cpu_layout import SKEW, STRESSES, Layout
 from echoshift.systems.navier_stokes.engine import wavenumbers
 from echoshift.systems.navier_stokes.modes import Modes, Velocity
-from echoshift.systems.navier_stokes.simd import LANES
 
 POINTS_PER_THREAD = 40**3  # With fewer, waking a thread costs more than it saves.
 

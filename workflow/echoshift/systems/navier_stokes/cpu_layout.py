@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from echoshift.compiled.simd import LANES
 from echoshift.systems.navier_stokes import fftw
 from echoshift.systems.navier_stokes.modes import Modes
-from echoshift.systems.navier_stokes.simd import LANES
 
 STRESSES = 5
 SKEW = 5 * LANES  # Between scratch fields, which would otherwise lie a multiple of 4 KiB apart.

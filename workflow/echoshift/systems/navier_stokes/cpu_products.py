@@ -11,11 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from echoshift.systems.navier_stokes import fftw, physics
-from echoshift.systems.navier_stokes.compilation import kernel
-from echoshift.systems.navier_stokes.cpu_layout import SKEW, STRESSES, padded
-from echoshift.systems.navier_stokes.physics import pointwise
-from echoshift.systems.navier_stokes.simd import (
+from echoshift.compiled.cache import kernel
+from echoshift.compiled.simd import (
     LANES,
     as_floats,
     backwards,
@@ -27,6 +24,9 @@ from echoshift.systems.navier_stokes.simd import (
     store,
     times_i,
 )
+from echoshift.systems.navier_stokes import fftw, physics
+from echoshift.systems.navier_stokes.cpu_layout import SKEW, STRESSES, padded
+from echoshift.systems.navier_stokes.physics import pointwise
 
 Array = NDArray[Any]
 _LOOK_AHEAD = 4  # Rows. Each lies in another plane, where no hardware prefetcher would look.

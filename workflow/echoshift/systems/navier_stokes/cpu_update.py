@@ -4,12 +4,12 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from echoshift.compiled.cache import kernel
+from echoshift.compiled.simd import LANES, lane, load, prefetch, store
 from echoshift.systems.navier_stokes import fftw, physics
-from echoshift.systems.navier_stokes.compilation import kernel
 from echoshift.systems.navier_stokes.cpu_layout import REGISTER, SKEW, STRESSES
 from echoshift.systems.navier_stokes.engine import FIRST, LAST, LOAD
 from echoshift.systems.navier_stokes.physics import Vector, pointwise
-from echoshift.systems.navier_stokes.simd import LANES, lane, load, prefetch, store
 
 Array = NDArray[Any]
 _LOOK_AHEAD = 16 * REGISTER

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from echoshift.compiled.cache import kernel
 from echoshift.systems.navier_stokes import physics
-from echoshift.systems.navier_stokes.compilation import kernel
 from echoshift.systems.navier_stokes.modes import Modes, Velocity
 
 

@@ -15,7 +15,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from echoshift.systems.navier_stokes.simd import element_pointer
+from echoshift.compiled.simd import element_pointer
 
 FORWARD, INVERSE = -1, 1
 _DESTROY_INPUT, _ESTIMATE = 1, 64

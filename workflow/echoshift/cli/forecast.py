@@ -1,0 +1,45 @@
+"""`echoshift forecast`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from echoshift.cli import options
+from echoshift.files.atomic import is_stream
+from echoshift.files.plots import default_plot, require_drawable
+
+
+@click.command()
+@click.argument("file", type=options.IN_OR_PIPE)
+@click.option(
+    "--output", metavar="NAME", multiple=True, required=True, help="A column to forecast."
+)
+@click.option("--input", metavar="NAME", multiple=True, help="A column whose future is known.")
+@click.option(
+    "--source", type=options.EXISTING_FILE, multiple=True, help="Long data of a similar system."
+)
+@click.option("--steps", type=click.IntRange(min=1), required=True, help="Rows to forecast.")
+@click.option("--out", type=options.NEW_FILE, required=True, help="CSV, .csv.gz, .nc or -.")
+@options.time_option
+@options.missing_option
+@click.option(
+    "--plot", "plots", type=options.NEW_FILE, multiple=True, help="[default: OUT, ending in .pdf]"
+)
+@click.option("--seed", type=click.IntRange(min=0), default=0, help="Of the random reservoirs.")
+def forecast(file: Path, out: Path, plots: tuple[Path, ...], **given: Any) -> None:
+    """Continue the series in FILE, with a 90% band. No settings are needed.
+
+    Rows at FILE's end that have inputs and no outputs give the future inputs. With --source, the
+    model is learnt there and adapted to FILE. Each option that names data may repeat.
+    """
+    piped = str(out) == "-" or is_stream(out)
+    plots = plots or (() if piped else (default_plot("forecast", out),))
+    options.require_distinct([out, *plots], [file, *given["source"]])
+    require_drawable(plots)
+
+    from echoshift.forecast.from_files import forecast_file
+
+    click.echo(forecast_file(file, out=out, plots=plots, **given), err=piped)
+    if not piped:
+        click.echo(f"Wrote {out} and {', '.join(map(str, plots))}.")

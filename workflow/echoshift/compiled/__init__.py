@@ -1,0 +1,1 @@
+"""What the compiled kernels of the solver and of the networks share."""
