@@ -34,6 +34,7 @@ include: "workflow/rules/forecast_figures.smk"
 include: "workflow/rules/compare.smk"
 include: "workflow/rules/own_data.smk"
 include: "workflow/rules/validation.smk"
+include: "workflow/rules/benchmark.smk"
 include: "workflow/rules/paper.smk"
 
 
@@ -88,3 +89,9 @@ rule validation:
     """Checks of the DNS. Not part of the default."""
     input:
         TARGETS["validation"],
+
+
+rule benchmark:
+    """The forecaster on the dysts systems. Not part of the default, and it has its own packages."""
+    input:
+        TARGETS["benchmark"],

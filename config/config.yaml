@@ -108,6 +108,11 @@ comparison: # The method for users' data, against the paper's.
     ks: {source: ks, target: ks_target, inputs: [0, 8], output: 4, window_rows: 500, windows: 20}
   similarity: {rho: [28, 30, 32, 36, 40, 50, 60, 80], windows: 10}
 
+benchmark:
+  methods: [echoshift, parroting, polynomial, reservoirpy] # And chronos, if you install it.
+  systems: [] # All of them.
+  batches: 16
+
 own_data: {} # See docs/own-data.md.
 
 paper:

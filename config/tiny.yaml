@@ -45,3 +45,5 @@ comparison:
   experiments: [lorenz32]
   unseen: {cdv: {window_rows: 200, windows: 2}, ks: null}
   similarity: {rho: [30, 40], windows: 2}
+
+benchmark: {systems: [Lorenz, Rossler], batches: 2}

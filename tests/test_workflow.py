@@ -61,7 +61,8 @@ def built(tmp_path_factory, lorenz_frames):
         frame.rename(columns={"z": "it's $(z)"}).to_csv(folder / f"{name}.csv")
     files = {"source": "my source.csv", "target": "my target.csv"}
     entry = files | {"input": "x", "output": "it's $(z)", "members": 2, "size": 20}
-    (folder / "mine.yaml").write_text(yaml.safe_dump({"own_data": {"rig": entry}}))
+    ahead = {"forecast": "my target.csv", "output": "it's $(z)", "steps": 7}
+    (folder / "mine.yaml").write_text(yaml.safe_dump({"own_data": {"rig": entry, "ahead": ahead}}))
     snakemake(folder, "--cores", "8", *TINY)
     return folder
 
@@ -96,6 +97,7 @@ def test_every_public_result_is_there(built):
     assert (
         len(pd.read_csv(results / "own_data/rig/predictions/my_target.csv")["it's $(z)_low"]) == 901
     )
+    assert pd.read_csv(results / "own_data/ahead/forecast.csv").time.tolist()[::6] == [9.01, 9.07]
 
 
 def test_no_figure_is_cut_off_at_its_edges(built):

@@ -1,4 +1,4 @@
-"""Writes requirements.txt and envs/*.yaml from the dependencies in pyproject.toml.
+"""Writes requirements.txt and envs/ from the dependencies in pyproject.toml.
 
 conda-forge is solved first, and pip is held to its versions, so that both routes compute alike.
 """
@@ -30,6 +30,21 @@ def solve(specifications):
     return {package["name"]: package["version"] for package in plan["actions"]["LINK"]}
 
 
+def compiled(python, *options):
+    uv = [sys.executable, "-m", "uv", "pip", "compile", "--quiet", "--universal", "--no-header"]
+    version = python.partition("=")[2]
+    return run(*uv, "--no-annotate", "--python-version", version, *options, "pyproject.toml")
+
+
+def pin_benchmark(python):
+    """conda-forge has no dysts, whose dependencies also need older versions than the rest."""
+    pins = compiled(python, "--extra", "benchmark")
+    (ROOT / "envs/benchmark.txt").write_text(NOTICE + pins)
+    lines = "".join(f"      - {line}\n" for line in pins.splitlines())
+    start = f"{NOTICE}channels:\n  - conda-forge\ndependencies:\n  - {python}\n  - pip\n  - pip:\n"
+    (ROOT / "envs/benchmark.yaml").write_text(start + lines)
+
+
 def main():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     limits = dict(
@@ -50,10 +65,9 @@ def main():
     with TemporaryDirectory() as folder:
         held = Path(folder, "held.txt")
         held.write_text("".join(f"{name}=={versions[in_jobs[name]]}\n" for name in science))
-        uv = [sys.executable, "-m", "uv", "pip", "compile", "--quiet", "--universal", "--no-header"]
-        options = ["--no-annotate", "--python-version", python.partition("=")[2], "-c", held]
-        pins = run(*uv, *options, "--extra", "dev", "pyproject.toml")
+        pins = compiled(python, "-c", held, "--extra", "dev")
     (ROOT / "requirements.txt").write_text(NOTICE + pins)
+    pin_benchmark(python)
 
 
 if __name__ == "__main__":

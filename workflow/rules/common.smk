@@ -27,6 +27,7 @@ except (ValueError, WorkflowError) as fault:
 
 SOURCES, EXPERIMENTS = config["transfer"]["sources"], config["transfer"]["experiments"]
 FORECAST, COMPARISON, OWN_DATA = config["forecast"], config["comparison"], config["own_data"]
+BENCHMARK = config["benchmark"]
 NAMED_FLOWS = [name for name in FLOWS if name in config["series"]]
 FOLDER_LOCK = FileLock(".snakemake/echoshift.lock", timeout=0, thread_local=False)
 
@@ -42,6 +43,7 @@ wildcard_constraints:
     name="[A-Za-z0-9_]+",
     member=r"\d+",
     first=r"\d+",
+    batch=r"\d+",
     seed=r"\d+",
     model="esn|hybrid_a|hybrid_b",
     kind="paper|wide",
@@ -140,6 +142,12 @@ def own_files(name, *keys):
     return flatten([OWN_DATA[name].get(key, []) for key in keys])
 
 
+def own_settings(name, but):
+    """With the names of columns as lists."""
+    entry = {key: value for key, value in OWN_DATA[name].items() if key != but}
+    return entry | {key: flatten([entry[key]]) for key in ("input", "output") if key in entry}
+
+
 def files_to_predict(name):
     """By the name of their result. By default, the targets."""
     files = own_files(name, "predict") or own_files(name, "target")
@@ -192,8 +200,9 @@ def forecast_results():
 def own_data_results():
     """With the user's files: were one missing, Snakemake would call old results up to date."""
     for name in OWN_DATA:
-        yield f"<results>/own_data/{name}/model.nc"
-        yield from own_files(name, "source", "target", "test", "predict")
+        result = "forecast.csv" if "forecast" in OWN_DATA[name] else "model.nc"
+        yield f"<results>/own_data/{name}/{result}"
+        yield from own_files(name, "source", "target", "test", "predict", "forecast")
         yield from (
             f"<results>/own_data/{name}/predictions/{s}.csv" for s in files_to_predict(name)
         )
@@ -204,6 +213,7 @@ TARGETS = {
     "forecast": forecast_results(),
     "compare": displays(["own_comparison", "own_similarity"], ["comparison"]),
     "own_data": list(own_data_results()),
+    "benchmark": displays(["chaos_benchmark"], ["chaos_benchmark"]),
     "search": displays(["hybrid_search"], ["search"]),
     "validation": displays(["dns_validation"], ["dns_validation"])
     + flatten([config["validation"].get("reference", [])]),

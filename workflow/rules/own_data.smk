@@ -1,4 +1,4 @@
-# The soft sensor on the user's files.
+# The soft sensor and the forecaster on the user's files.
 
 
 rule fit_own_data:
@@ -21,7 +21,7 @@ rule fit_own_data:
     resources:
         **memory_and_time(lambda w: cost.user_files(own_files(w.name, "source", "target"))),
     params:
-        settings=lambda w: {k: v for k, v in OWN_DATA[w.name].items() if k != "predict"},
+        settings=lambda w: own_settings(w.name, but="predict"),
         checksums=lambda w: checksums(own_files(w.name, "source", "target", "test")),
         code=digest("sensor.from_files"),
     script:
@@ -47,3 +47,28 @@ rule predict_own_data:
         code=digest("sensor.from_files"),
     script:
         "../scripts/predict_own_data.py"
+
+
+rule forecast_own_data:
+    """The same as `echoshift forecast`."""
+    input:
+        file=lambda w: OWN_DATA[w.name]["forecast"],
+        source=lambda w: own_files(w.name, "source"),
+    output:
+        forecast="<results>/own_data/{name}/forecast.csv",
+        plots=expand("<results>/own_data/{{name}}/forecast.{kind}", kind=["pdf", "png"]),
+        summary="<results>/own_data/{name}/forecast.txt",
+    log:
+        "<logs>/forecast_own_data/{name}.log",
+    benchmark:
+        "<benchmarks>/forecast_own_data/{name}.tsv"
+    conda:
+        "../../envs/science.yaml"
+    resources:
+        **memory_and_time(lambda w: cost.user_forecast(own_files(w.name, "forecast", "source"))),
+    params:
+        settings=lambda w: own_settings(w.name, but="forecast"),
+        checksums=lambda w: checksums(own_files(w.name, "forecast", "source")),
+        code=digest("forecast.from_files"),
+    script:
+        "../scripts/forecast_own_data.py"

@@ -176,13 +176,30 @@ properties:
           rho: {type: array, minItems: 2, uniqueItems: true, items: {$ref: "#/$defs/positive"}}
           windows: {$ref: "#/$defs/count"}
 
+  benchmark:
+    type: object
+    additionalProperties: false
+    required: [methods, systems, batches]
+    properties:
+      methods:
+        type: array
+        minItems: 1
+        uniqueItems: true
+        items: {enum: [echoshift, parroting, polynomial, reservoirpy, chronos]}
+      systems: {type: array, uniqueItems: true, items: {$ref: "#/$defs/name"}}
+      batches: {$ref: "#/$defs/count"}
+
   own_data:
     $ref: "#/$defs/named"
     additionalProperties:
       type: object
       additionalProperties: false
-      required: [source, input, output]
+      if: {required: [forecast]}
+      then: {required: [output, steps]}
+      else: {required: [source, input, output]}
       properties:
+        forecast: {$ref: "#/$defs/name"}
+        steps: {$ref: "#/$defs/count"}
         source: {$ref: "#/$defs/names"}
         target: {$ref: "#/$defs/names"}
         test: {$ref: "#/$defs/names"}

@@ -5,7 +5,6 @@ from echoshift.sensor.from_files import fit_files
 
 with logged(snakemake):
     options, output = snakemake.params.settings, snakemake.output
-    options |= {key: [options[key]] for key in ("input", "output") if isinstance(options[key], str)}
     options |= {key: list(map(Path, files)) for key, files in snakemake.input.items()}
     options |= {"model": Path(output.model), "sweep": Path(output.sweep)}
     options |= {"mu": float(options["mu"])} if "mu" in options else {}

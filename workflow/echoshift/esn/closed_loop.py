@@ -21,23 +21,34 @@ RUNS = 2 * LANES
 _inlined = numba.njit(inline="always")
 
 
+@kernel
+def _aligned(rows: int) -> Array:
+    """Each row starts a cache line. A load across two lines takes twice as long."""
+    spare = np.empty((rows + 1) * RUNS)
+    skip = -np.int64(spare.ctypes.data) % 64 // 8
+    return spare[skip : skip + rows * RUNS].reshape(rows, RUNS)
+
+
 @_inlined
 def _get(packs: Any, row: int) -> Any:
     return as_floats(load(packs, LANES * row))
 
 
 @_inlined
-def _dot(weights: Array, packs: Any, zero: Any) -> Any:
-    a = b = c = d = zero  # Four sums, so that none waits for the one before.
-    whole = len(weights) // 4 * 4
-    for i in range(0, whole, 4):
-        a = a + weights[i] * _get(packs, i)
-        b = b + weights[i + 1] * _get(packs, i + 1)
-        c = c + weights[i + 2] * _get(packs, i + 2)
-        d = d + weights[i + 3] * _get(packs, i + 3)
-    for i in range(whole, len(weights)):
-        a = a + weights[i] * _get(packs, i)
-    return (a + b) + (c + d)
+def _multiply(matrix: Array, packs: Any, zero: Any, products: Any) -> None:
+    """Four rows at a time, which share each load."""
+    last = len(matrix) - 1
+    for first in range(0, len(matrix), 4):
+        second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
+        a = b = c = d = zero
+        for column in range(matrix.shape[1]):
+            pack = _get(packs, column)
+            a, b = a + matrix[first, column] * pack, b + matrix[second, column] * pack
+            c, d = c + matrix[third, column] * pack, d + matrix[fourth, column] * pack
+        store(products, LANES * first, a)
+        store(products, LANES * second, b)
+        store(products, LANES * third, c)
+        store(products, LANES * fourth, d)
 
 
 @_inlined
@@ -61,12 +72,16 @@ def _advance(
 ) -> None:
     """`states` is (readout, group, feature, lane). Outputs that are not NaN are fed back."""
     (starts, columns, values), (nodes, fed_back), width = wiring, edges, states.shape[2]
-    totals = np.empty((max(len(starts), width), RUNS)).view(np.complex128)
-    answers, norms = np.empty((readouts.shape[1], RUNS)), 1 + (centres**2).sum(axis=1)
-    answer_packs = answers.view(np.complex128)
-    for index, group in np.ndindex(states.shape[:2]):
-        state, first = states[index, group], group * RUNS
-        packs, lanes = state.view(np.complex128), min(RUNS, outputs.shape[1] - first)
+    totals, answers = (
+        _aligned(max(len(starts), width)).view(np.complex128),
+        _aligned(len(limits[0])),
+    )
+    state, norms = _aligned(width), 1 + (centres**2).sum(axis=1)
+    packs, answer_packs = state.view(np.complex128), answers.view(np.complex128)
+    for index, group in np.ndindex(len(states), states.shape[1]):
+        state[:] = states[index, group]
+        first, readout = group * RUNS, readouts[index]
+        lanes = min(RUNS, outputs.shape[1] - first)
         one = _get(packs, width - 1)
         zero, least = 0.0 * one, -SATURATED * one
         for time in range(outputs.shape[2]):
@@ -82,28 +97,29 @@ def _advance(
                 store(totals, LANES * row, total)
                 norm = norm + total * total
             if len(centres):
+                _multiply(centres, totals, zero, packs)
                 for node in range(nodes):
-                    across = _dot(centres[node], totals, zero)
-                    store(packs, LANES * node, 1.0 / (norms[node] + norm - 2.0 * across))
+                    store(packs, LANES * node, 1.0 / (norms[node] + norm - 2.0 * _get(packs, node)))
             else:
                 for node in range(nodes):
                     new = bounded_tanh(larger(-larger(-_get(totals, node), least), least))
                     store(packs, LANES * node, (1 - leak) * _get(packs, node) + leak * new)
             if squared:
                 for row in range(width):
-                    value = _get(packs, row)
-                    store(totals, LANES * row, value * value if row % 2 and row < nodes else value)
+                    pack = _get(packs, row)
+                    store(totals, LANES * row, pack * pack if row % 2 and row < nodes else pack)
+            _multiply(readout, totals if squared else packs, zero, answer_packs)
             for output in range(len(answers)):
-                answer = _dot(readouts[index, output], totals if squared else packs, zero)
-                answer = larger(answer, limits[0, output] * one)
+                answer = larger(_get(answer_packs, output), limits[0, output] * one)
                 store(answer_packs, LANES * output, -larger(-answer, -limits[1, output] * one))
             _shift(packs, fed_back, width - 1, len(answers))
             for lane in range(lanes):
-                given = outputs[index, first + lane, time]
                 for output in range(len(answers)):
-                    if np.isnan(given[output]):
-                        given[output] = answers[output, lane]
-                    state[fed_back + output, lane] = given[output]
+                    place = index, first + lane, time, output
+                    if np.isnan(outputs[place]):
+                        outputs[place] = answers[output, lane]
+                    state[fed_back + output, lane] = outputs[place]
+        states[index, group] = state
 
 
 class Runs:

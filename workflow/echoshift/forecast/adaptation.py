@@ -1,4 +1,4 @@
-"""Transfer for a closed-loop forecaster, with μ chosen on the target's own data."""
+"""Transfer for the paper's fixed forecaster, with μ chosen on the target's own data."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,7 +7,10 @@ import numpy as np
 
 from echoshift.esn.cross_validation import Folds, fold_of
 from echoshift.esn.readout import Array
+from echoshift.esn.search import timescale
+from echoshift.esn.segments import Segment
 from echoshift.forecast.network import Network
+from echoshift.forecast.trials import chance_gain
 
 RATES = np.array([*np.logspace(-12, 0, 7), np.inf])  # The error is flat over a decade or two of μ.
 FOLDS, FEWEST_ROWS = 3, 12  # Few folds, so that a short target still holds whole forecasts.
@@ -23,6 +26,8 @@ class TargetData:
         rows = sum(len(series) - 1 - washout for series in sequences)
         if rows < FEWEST_ROWS:
             raise ValueError(f"too few rows: {rows} are left after washouts of {washout}")
+        slowness = timescale([Segment.on_grid(each[:, :0], each) for each in sequences])
+        self._chance = chance_gain(rows, slowness)
         edges = np.linspace(0, rows, FOLDS + 1).astype(int)
         row_folds = fold_of(np.arange(rows), edges)
         sequence_of = np.repeat(
@@ -59,5 +64,8 @@ class TargetData:
     def adapt(self, prior: Array | None, mu: float | None = None) -> tuple[Network, float]:
         """The network with a readout pulled toward `prior`, and the μ that was used."""
         if mu is None:
-            mu = float(RATES[self.validation_errors(prior).argmin()])
+            errors = self.validation_errors(prior)
+            if prior is not None:  # The source stands, unless a change gains more than by chance.
+                errors[np.isfinite(RATES)] += self._chance
+            mu = float(RATES[errors.argmin()])
         return replace(self._network, readout=self._all.readouts([mu], prior)[0]), mu

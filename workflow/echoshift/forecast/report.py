@@ -44,7 +44,9 @@ def summary(tuned: Tuned, columns: Sequence[Column]) -> str:
             lines += [f"  It has a trend of {slope:+.3g} a step, which the forecast follows."]
     if len(columns) > MOST_COLUMNS:
         lines += [f"{len(columns) - MOST_COLUMNS} more columns are not shown."]
-    settings = ", ".join(f"{k.replace('_', ' ')} {float(f'{v:.4g}'):g}" for k, v in tuned.settings.items())
+    settings = ", ".join(
+        f"{k.replace('_', ' ')} {float(f'{v:.4g}'):g}" for k, v in tuned.settings.items()
+    )
     lines += [
         horizon_sentence(tuned),
         f"Model: {_FAMILIES[tuned.family]}{_ORIGINS[tuned.origin]} ({settings}).",

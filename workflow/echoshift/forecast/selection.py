@@ -35,7 +35,7 @@ def least_error(candidates: Sequence[Candidate]) -> Candidate:
 
 
 def eligible(found: Candidate, linear: Candidate) -> bool:
-    """A model that is better on most days and far worse in a flood does not replace a linear one."""
+    """A model that is better on most days, and far worse in a flood, loses to the linear one."""
     return found.mean_square <= linear.mean_square
 
 
@@ -47,7 +47,11 @@ def _tuned(family: str, trials: Trials, start: Point, axes: Sequence[Axis]) -> C
     (validate, rates), best = _FAMILIES[family], list[Candidate]()
 
     def merit(point: Point) -> float:
-        found = least_error(validate(trials, point, np.array(rates)))
+        own = np.array(rates)
+        if family == "kernel" and best and best[0].settings["delays"] == point["delays"]:
+            middle = rates.index(best[0].settings["ridge"])  # Each further one costs a whole fit.
+            own = own[max(middle - 1, 0) : middle + 2]
+        found = least_error(validate(trials, point, own))
         best[:] = [least_error([*best, found])]
         return -found.error
 

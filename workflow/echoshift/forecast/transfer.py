@@ -1,13 +1,13 @@
 """Transfer for a tuned forecaster: the source reused, the source corrected, or the target alone.
 
-Folds of a short target show only how a model does near that target, so a held-out error e becomes
+Folds of a short target show only how a model does near that target. So its held-out error e becomes
 
-    risk = (e + ν max(√D - 2 √E, 0)²) exp(6 ν / √n)
+    risk = e [(1 + max(√D - 2 √E, 0)² / e) exp(25 / n)]^ν
 
 E is the error of reuse on the target, and so about how far the two systems differ. D is the
-candidate's error on the source's data: if √D > 2 √E, it is worse than reuse there. The novelty ν,
-from 0 to 1, is the error of analogues on held-out folds: how much the target has not shown.
-n counts its independent stretches, and the last factor is the gain that chance could give so few.
+candidate's error on the source's data: if √D > 2 √E, it is worse than reuse there. n counts the
+target's independent stretches. The novelty ν, from 0 to 1, is how much the target has not shown:
+the error of its analogues on its held-out folds, or on the source's data if that is larger.
 """
 
 from collections.abc import Mapping, Sequence
@@ -24,10 +24,9 @@ from echoshift.forecast.coordinates import Coordinates
 from echoshift.forecast.families import Candidate
 from echoshift.forecast.predictors import Feedback, Predictor
 from echoshift.forecast.selection import MOST_CENTRES, eligible, ranked
-from echoshift.forecast.trials import FOLDS, Trials, typical
+from echoshift.forecast.trials import FOLDS, Trials, chance_gain, typical
 
 RATES, KERNEL_RATES = np.logspace(-22, 0, 12), np.logspace(-12, 0, 7)
-CHANCE = 30  # Twice the scatter of a log error ratio between independent stretches.
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,13 +67,10 @@ def _corrected(family: str, source: Feedback, trials: Trials, mu: float | None) 
     return families.validated(trials, family, {}, features, memory, rates, solve)
 
 
-def _risk(found: Candidate, home: Trials, reuse: Candidate, novelty: float, count: float) -> float:
+def _risk(found: Candidate, home: Trials, reuse: Candidate, novelty: float, chance: float) -> float:
     elsewhere, error = typical(home.errors_for(found.held_out)), typical(found.errors)
     excess = np.fmax(np.sqrt(elsewhere) - 2 * np.sqrt(typical(reuse.errors)), 0) ** 2
-    doubt = np.nanmean(np.log1p(excess / error)) + CHANCE / count
-    import os
-    if os.environ.get("V"): print(f"{found.family} {found.settings.get('ridge',0):.0e} e {found.error:.1e} E {reuse.error:.1e} D {np.exp(np.log(elsewhere).mean()):.1e} nov {novelty:.2g} n {count:.1f}")
-    return float(found.error * np.exp(novelty * doubt))
+    return float(found.error * np.exp(novelty * (np.nanmean(np.log1p(excess / error)) + chance)))
 
 
 def transferred(
@@ -103,11 +99,11 @@ def transferred(
     analogues = scratch["analogues"]
     mismatches = analogues.errors, at_home(own).errors_for(analogues.held_out)
     novelty = min(max(float(typical(errors, power=1)[0]) for errors in mismatches), 1)
-    count, best = len(own.outputs) / own.timescale, (reuse.error, reuse, view)
+    chance, best = chance_gain(len(own.outputs), own.timescale), (reuse.error, reuse, view)
     for trials, candidates in ((view, corrected), (own, list(scratch.values()))):
         home = at_home(trials)
         for each in sorted(candidates, key=lambda each: each.error):
             if each.error < best[0] and eligible(each, scratch["linear"]):
-                risk = _risk(each, home, reuse, novelty, count)
+                risk = _risk(each, home, reuse, novelty, chance)
                 best = min(best, (risk, each, trials), key=lambda entry: entry[0])
     return best[1:]

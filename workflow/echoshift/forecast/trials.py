@@ -20,8 +20,14 @@ FEWEST_ROWS = 30  # After the warm-up: ten in each fold.
 LONGEST_MEMORY = 512
 MARGIN = 0.5  # Of the data's range. A forecast that goes farther beyond it has run away.
 HORIZONS = 8  # At which a forecast is scored, spaced evenly in the logarithm.
+CHANCE = 25  # Within one stretch of smooth data, a correction interpolates and seems to learn.
 EXACT = 1e-20  # Of the variance: round-off.
 POWER = 0.25  # Between the geometric mean, which overlooks failures, and the mean, which one rules.
+
+
+def chance_gain(rows: float, timescale: float) -> float:
+    """The log of the gain that folds of so few independent stretches may show with no real one."""
+    return CHANCE * timescale / rows
 
 
 def with_margin(low: Array, high: Array) -> Array:

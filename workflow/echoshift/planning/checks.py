@@ -104,9 +104,19 @@ def _check_comparison(config: Config) -> None:
             _look_up(f"comparison.unseen.{name}.{role}", case[role], config["series"])
 
 
+def _check_own_data(name: str, entry: Config) -> None:
+    forecasts = "forecast" in entry
+    of_the_sensor = {"target", "test", "predict", "mu", "members", "size", "washout"}
+    if wrong := sorted(set(entry) & (of_the_sensor if forecasts else {"steps"})):
+        kind = "with" if forecasts else "without"
+        raise ValueError(f"own_data.{name}.{wrong[0]}: it has no meaning {kind} `forecast`")
+
+
 def check_across_keys(config: Config) -> None:
     for name, entry in config["series"].items():
         _check_series(name, entry)
     _check_transfer(config["transfer"], config["series"])
     _check_forecast(config["forecast"], config["series"])
     _check_comparison(config)
+    for name, entry in config["own_data"].items():
+        _check_own_data(name, entry)

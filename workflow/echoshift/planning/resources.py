@@ -72,6 +72,16 @@ def adaptations(config: Config, windows: int) -> Needs:
     return needs(seconds, 200 + windows * 2)
 
 
-def user_files(files: list[str]) -> Needs:
+def user_files(files: list[str], seconds: float = 20, base_mb: float = 200) -> Needs:
     megabytes = sum(Path(file).stat().st_size for file in files) / 2**20
-    return needs(20 + 2 * megabytes, 200 + 10 * megabytes)
+    return needs(seconds + 2 * megabytes, base_mb + 10 * megabytes)
+
+
+def user_forecast(files: list[str]) -> Needs:
+    """For the largest reservoir, on the most rows that a forecaster uses."""
+    return user_files(files, seconds=300, base_mb=1200)
+
+
+def chaos_batch(benchmark: Config, method: str = "") -> Needs:
+    systems = ceil((len(benchmark["systems"]) or 130) / benchmark["batches"])
+    return needs(20 * systems, 2000 if method == "chronos" else 400)

@@ -38,6 +38,8 @@ def split_codes(missing: Missing) -> tuple[list[float], list[str]]:
 
 
 def _among(values: Array, codes: Array | Sequence[float]) -> NDArray[np.bool_]:
+    if not (abs(values) >= 0.99 * abs(np.asarray(codes)).min(initial=np.inf)).any():
+        return np.zeros(values.shape, bool)
     with np.errstate(over="ignore"):  # A code may have been stored in single precision.
         return np.isin(values.astype(np.float32), np.asarray(codes, np.float32))
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from echoshift.esn.readout import Array
 from echoshift.recordings.clock import NO_TIME
 from echoshift.recordings.columns import Column
 from echoshift.recordings.reading import recordings
@@ -38,6 +39,13 @@ def _from_frame(frame: pd.DataFrame, wanted: Sequence[Column] | None) -> Recordi
     if axis is None and not recording.clock:
         recording = replace(recording, time=np.asarray(index, np.float64))
     return recording if named else replace(recording, columns=None)
+
+
+def _from_array(values: Array) -> Recording:
+    if not values.size or np.isinf(values).any():
+        return _from_frame(pd.DataFrame(values), None)  # Which names the fault.
+    rows = np.arange(len(values))
+    return Recording(values.reshape(len(rows), -1).copy(), None, rows.astype(float), None, rows)
 
 
 def _arranged(data: xr.DataArray | xr.Dataset) -> xr.DataArray:
@@ -87,9 +95,7 @@ def as_recordings(data: Data, wanted: Sequence[Column] | None = None) -> list[Re
     values = np.ma.filled(np.ma.asarray(data, np.float64), np.nan)
     if values.ndim not in (1, 2, 3):
         raise ValueError("an array must be (time,), (time, column) or (sequence, time, column)")
-    return [
-        _from_frame(pd.DataFrame(run), None) for run in (values if values.ndim == 3 else [values])
-    ]
+    return [_from_array(run) for run in (values if values.ndim == 3 else [values])]
 
 
 @dataclass(frozen=True)

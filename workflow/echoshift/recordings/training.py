@@ -16,7 +16,10 @@ from echoshift.recordings.sampling import Sampling
 def on_grid(recording: Recording, sampling: Sampling) -> tuple[Array, Array]:
     """A whole recording's positions, and its values on the grid."""
     resampler = Resampler(sampling, recording)
-    _, positions, grid = resampler.push(recording, last=True)
+    if recording.clock is None and not np.isnan(recording.values).any():
+        positions, grid = np.arange(len(recording), dtype=float), recording.values
+    else:
+        _, positions, grid = resampler.push(recording, last=True)
     resampler.report()
     return positions, grid
 

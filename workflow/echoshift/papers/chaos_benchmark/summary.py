@@ -1,0 +1,74 @@
+"""The benchmark's table and figure. The forecaster was designed on the systems from A to L."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import xarray as xr
+from matplotlib.figure import Figure
+
+from echoshift.papers.tables import markdown
+from echoshift.plotting import BLUE, GREEN, GREY, ORANGE, PURPLE, Sheet, styled
+
+_LOOKS = {
+    "echoshift": ("echoshift", "-", BLUE),
+    "parroting": ("Parroting", "--", GREY),
+    "polynomial": ("Polynomial autoregression", "-.", GREEN),
+    "reservoirpy": ("reservoirpy", ":", ORANGE),
+    "chronos": ("Chronos-2", (0, (4, 1, 1, 1, 1, 1)), PURPLE),
+}
+
+
+def gathered(batches: Sequence[xr.Dataset]) -> xr.Dataset:
+    filled = [each for each in batches if each.sizes["system"]]
+    found = xr.merge(filled, join="outer", compat="no_conflicts", combine_attrs="drop_conflicts")
+    return found.sel(approach=[name for name in _LOOKS if name in found.approach])
+
+
+def _halves(scores: xr.Dataset) -> dict[str, xr.Dataset]:
+    first = scores.system.values < "M"
+    halves = {"A to L": scores.isel(system=first), "M to Z": scores.isel(system=~first)}
+    return {f"{k} ({v.sizes['system']} systems)": v for k, v in halves.items() if v.sizes["system"]}
+
+
+def table(scores: xr.Dataset) -> str:
+    def row(own: xr.Dataset) -> list[str]:
+        by_task = [own.sel(task=task) for task in own.task]
+        periods = [
+            f"{float(t.periods.median()):.2f} ({float(t.periods.mean()):.1f})" for t in by_task
+        ]
+        runaway = ", ".join(f"{float(t.runaway.mean()):.0%}" for t in by_task)
+        covers = ", ".join(f"{float(t.coverage.mean()):.0%}" for t in by_task if t.coverage.count())
+        return [
+            *periods,
+            runaway,
+            covers,
+            ", ".join(f"{float(t.seconds.median()):.2g}" for t in by_task),
+        ]
+
+    rows = [
+        [half, _LOOKS[method][0], *row(own.sel(approach=method))]
+        for half, own in _halves(scores).items()
+        for method in own.approach.values
+    ]
+    tasks = [task.capitalize() for task in scores.task.values]
+    return markdown(["Systems", "Method", *tasks, "Run away", "Band covers", "Seconds"], rows)
+
+
+@styled
+def figure(scores: xr.Dataset) -> Figure:
+    halves, tasks = _halves(scores), scores.task.values
+    sheet, panels = Sheet.of_panels(len(halves) * len(tasks), len(tasks), 1.9)
+    cells = ((half, task) for half in halves for task in tasks)
+    for axes, (half, task) in zip(panels, cells, strict=True):
+        for method in scores.approach.values:
+            label, dashes, colour = _LOOKS[method]
+            periods = np.sort(halves[half].periods.sel(approach=method, task=task))
+            shares = np.linspace(1, 0, len(periods) + 1)
+            axes.step([0, *periods], shares, where="post", ls=dashes, color=colour, label=label)
+        axes.set(
+            title=f"{task.capitalize()}, {half}", xlabel="valid time (periods)", ylim=(0, 1.02)
+        )
+    for axes in panels[:: len(tasks)]:
+        axes.set_ylabel("share of systems still valid")
+    sheet.legend_below(panels[0], len(_LOOKS))
+    return sheet

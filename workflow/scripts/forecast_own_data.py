@@ -1,0 +1,12 @@
+from pathlib import Path
+
+from snakemake_job import logged, write
+from echoshift.forecast.from_files import forecast_file
+
+with logged(snakemake):
+    options, output = snakemake.params.settings, snakemake.output
+    options |= {"source": list(map(Path, snakemake.input.source)), "out": Path(output.forecast)}
+    report = forecast_file(
+        Path(snakemake.input.file), plots=list(map(Path, output.plots)), **options
+    )
+    write(report + "\n", output.summary)
