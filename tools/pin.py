@@ -36,13 +36,13 @@ def compiled(python, *options):
     return run(*uv, "--no-annotate", "--python-version", version, *options, "pyproject.toml")
 
 
-def pin_benchmark(python):
-    """conda-forge has no dysts, whose dependencies also need older versions than the rest."""
-    pins = compiled(python, "--extra", "benchmark")
-    (ROOT / "envs/benchmark.txt").write_text(NOTICE + pins)
+def pin_extra(python, extra):
+    """From pip alone: conda-forge lacks these packages, and they need older versions of others."""
+    pins = compiled(python, "--extra", extra)
     lines = "".join(f"      - {line}\n" for line in pins.splitlines())
     start = f"{NOTICE}channels:\n  - conda-forge\ndependencies:\n  - {python}\n  - pip\n  - pip:\n"
-    (ROOT / "envs/benchmark.yaml").write_text(start + lines)
+    (ROOT / f"envs/{extra}.yaml").write_text(start + lines)
+    return pins
 
 
 def main():
@@ -67,7 +67,8 @@ def main():
         held.write_text("".join(f"{name}=={versions[in_jobs[name]]}\n" for name in science))
         pins = compiled(python, "-c", held, "--extra", "dev")
     (ROOT / "requirements.txt").write_text(NOTICE + pins)
-    pin_benchmark(python)
+    (ROOT / "envs/benchmark.txt").write_text(NOTICE + pin_extra(python, "benchmark"))
+    pin_extra(python, "gpu")
 
 
 if __name__ == "__main__":

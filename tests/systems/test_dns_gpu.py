@@ -7,11 +7,14 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import xarray as xr
 from numba import cuda
 
 from echoshift.systems.navier_stokes import gpu
 from echoshift.systems.navier_stokes.modes import Modes
+from echoshift.systems.navier_stokes.parameters import Parameters
 from echoshift.systems.navier_stokes.schemes import FAST, PAPER
+from echoshift.systems.navier_stokes.series import simulate
 from echoshift.systems.navier_stokes.stepper import Stepper
 from flows import rough_velocity
 
@@ -44,6 +47,7 @@ def runtime(monkeypatch):
     monkeypatch.setattr(cuda, "as_cuda_array", lambda array: array, raising=False)
     monkeypatch.setattr(gpu, "BLOCKS", 2)
     monkeypatch.setattr(gpu, "THREADS", 2)
+    monkeypatch.setattr(gpu, "PROBE_SHARES", 3)
     return runtime
 
 
@@ -77,3 +81,17 @@ def test_a_missing_extra_is_one_clear_line(command):
     result = command("dns --grid 8 --viscosity 1 --duration 1 --out a.nc --device gpu")
     assert result.exit_code == 1
     assert "install the gpu extra" in result.stderr
+
+
+def test_a_run_with_instruments_agrees_and_fetches_the_field_only_for_files(runtime, tmp_path):
+    flow, fetched = Parameters(8, 0.5, spin_up=0, precision="double"), []
+    sys.modules["cupy"].asnumpy = lambda array: fetched.append(array.shape) or np.array(array)
+    records = {"probes": [(1, 2, 3), (4, 5, 6)], "snapshot_every": 0.6}
+    cpu, found = (
+        simulate(flow, 0.6, None, device, snapshots=tmp_path / device, **records)
+        for device in ("cpu", "gpu")
+    )
+    xr.testing.assert_allclose(found, cpu, rtol=1e-9)
+    fields = (xr.load_dataset(tmp_path / d / "snapshot_000000003.nc") for d in ("cpu", "gpu"))
+    xr.testing.assert_allclose(*fields, atol=1e-12)
+    assert fetched.count((3, len(Modes(8)))) == 3  # Two snapshots, and the final vorticity.

@@ -173,7 +173,8 @@ def test_an_initial_field_starts_at_time_zero(command):
     )
     (2 * field_dataset(32)).to_netcdf("field.nc")
     assert "from another run, with initial" in command(line).stderr
-    assert "32 × 32 × 32 points" in command(line, "--grid", "16", "--out", "other.nc").stderr
+    field_dataset(32).isel(x=slice(None, None, 2)).to_netcdf("field.nc")
+    assert "on a cubic grid" in command(line, "--out", "other.nc").stderr
 
 
 @pytest.mark.parametrize(

@@ -74,6 +74,18 @@ def named(key, path, **values):
     return dict(zip(expand(key, **values), expand(path, **values)))
 
 
+def initial_file(name):
+    return [FLOWS[name].initial] if isinstance(FLOWS[name].initial, str) else []
+
+
+def initial_field(wildcards):
+    """The user's file, or the member of another flow whose snapshot starts this one."""
+    if not isinstance(start := FLOWS[wildcards.name].initial, dict):
+        return initial_file(wildcards.name)
+    member = int(wildcards.member) % len(FLOWS[start["series"]].members)
+    return f"<results>/members/{start['series']}/{member}.nc"
+
+
 def source_series(experiment):
     return f"<results>/series/{SOURCES[EXPERIMENTS[experiment]['source']]['series']}.nc"
 

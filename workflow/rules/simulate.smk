@@ -23,7 +23,9 @@ rule simulate:
 
 
 rule dns_member:
-    """One DNS run. Its checkpoint is no output, as Snakemake would delete that on a restart."""
+    """One DNS run. Its checkpoint and snapshots are no outputs, which a restart would delete."""
+    input:
+        initial=initial_field,
     output:
         "<results>/members/{name}/{member}.nc",
     log:
@@ -31,7 +33,9 @@ rule dns_member:
     benchmark:
         "<benchmarks>/dns_member/{name}/{member}.tsv"
     conda:
-        "../../envs/science.yaml"
+        lambda w: str(
+            ROOT / "envs" / ("gpu.yaml" if FLOWS[w.name].device == "gpu" else "science.yaml")
+        )
     threads: lambda w: FLOWS[w.name].threads
     resources:
         **memory_and_time(lambda w: cost.dns_member(FLOWS[w.name])),
@@ -40,6 +44,10 @@ rule dns_member:
         flow=lambda w: vars(FLOWS[w.name].members[int(w.member)]),
         duration=lambda w: FLOWS[w.name].duration,
         device=lambda w: FLOWS[w.name].device,
+        probes=lambda w: FLOWS[w.name].probes,
+        snapshot_every=lambda w: FLOWS[w.name].snapshot_every,
+        initial=lambda w: FLOWS[w.name].initial,
+        checksums=lambda w: checksums(initial_file(w.name)),
         solver=SOLVER_VERSION,
         results=subpath(output[0], ancestor=3),
         cost=lambda w, output: FLOWS[w.name].cost(),

@@ -44,7 +44,7 @@ properties:
           required: [series, input, output, washout, length]
           properties:
             series: {$ref: "#/$defs/name"}
-            input: {$ref: "#/$defs/name"}
+            input: {$ref: "#/$defs/names"}
             output: {$ref: "#/$defs/name"}
             washout: {$ref: "#/$defs/positive"}
             length: {$ref: "#/$defs/positive"}
@@ -295,3 +295,13 @@ $defs:
             allow_unresolved: {type: boolean}
             threads: {$ref: "#/$defs/count"}
             device: {enum: [cpu, gpu]}
+            probes: {type: array, items: {type: array, items: {$ref: "#/$defs/number"}}}
+            snapshot_every: {$ref: "#/$defs/positive"}
+            initial:
+              type: [string, object]
+              minLength: 1
+              additionalProperties: false
+              required: [series, time]
+              properties:
+                series: {$ref: "#/$defs/name"}
+                time: {$ref: "#/$defs/not_negative"}

@@ -14,6 +14,13 @@ from echoshift.systems.sampling import count_intervals, require_positive
 log = logging.getLogger(__name__)
 
 
+def _points(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[Any]:
+    try:
+        return [[float(number) for number in text.strip("()[] ").split(",")] for text in given]
+    except ValueError:
+        raise click.BadParameter("write it as three numbers, such as 0,1.57,3.14") from None
+
+
 @click.command()
 @click.option("--grid", type=int, required=True, help="Points along each side of the box.")
 @click.option("--viscosity", type=float, required=True)
@@ -45,8 +52,22 @@ log = logging.getLogger(__name__)
 @click.option(
     "--initial",
     type=EXISTING_FILE,
-    help="Start from u, v and w on (x, y, z) in this NetCDF file.",
+    help="Start from u, v and w on (x, y, z) in this NetCDF file: a snapshot, say, of any grid.",
 )
+@click.option(
+    "--probe",
+    "probes",
+    metavar="X,Y,Z",
+    multiple=True,
+    callback=_points,
+    help="Record u, v and w there.",
+)
+@click.option(
+    "--snapshots",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder for the velocity fields.",
+)
+@click.option("--snapshot-every", type=float, metavar="T", help="Time between those.")
 @click.option("--allow-unresolved", is_flag=True, help="Run even if k_max η will be below 1.")
 @click.option("--device", type=click.Choice(["cpu", "gpu"]), default="cpu")
 @click.option("--threads", type=click.IntRange(min=1), help="[default: all cores]")
@@ -61,6 +82,9 @@ def dns(
     threads: int | None,
     checkpoint: Path | None,
     checkpoint_every: float,
+    probes: list[list[float]],
+    snapshots: Path | None,
+    snapshot_every: float | None,
     **flow: Any,
 ) -> None:
     """Simulate forced turbulence in a periodic box.
@@ -88,11 +112,11 @@ def dns(
     from echoshift.files.atomic import require_writable
     from echoshift.machine import usable_cores
     from echoshift.systems.navier_stokes.resumable import simulate
-    from echoshift.systems.navier_stokes.velocity_field import read_field
 
-    field, threads = read_field(initial) if initial else None, threads or usable_cores()
     require_writable(out)
-    series = simulate(parameters, duration, checkpoint, field, device, threads, checkpoint_every)
+    how = device, threads or usable_cores(), checkpoint_every
+    records: Any = {"probes": probes, "snapshots": snapshots, "snapshot_every": snapshot_every}
+    series = simulate(parameters, duration, checkpoint, initial, *how, **records)
     netcdf.write(series, out)
     means = (float(series[name].mean()) for name in ("reynolds", "turnover_time", "kmax_eta"))
     log.info("wrote %s: mean Rλ = %.1f, T = %.3f, k_max η = %.2f", out, *means)

@@ -6,6 +6,7 @@ from echoshift.papers.inubushi_goto.spans import split
 from echoshift.planning import code
 from echoshift.planning.config import Config, blame, unknown_key
 from echoshift.planning.flows import KEYS
+from echoshift.systems.navier_stokes.instruments import probe_variables
 from echoshift.systems.sampling import count_intervals
 
 
@@ -37,11 +38,19 @@ def _split(series: Config, **lengths: Any) -> None:
     split(series.get("members", 1), rows, series["interval"], **lengths)
 
 
-def _variables(system: str) -> list[str]:
+def _variables(series: Config) -> list[str]:
     """A system's time series, if its module declares them."""
-    if system == "navier_stokes":
-        return list(code.constant("systems.navier_stokes.series", "LONG_NAMES"))
+    if (system := series["system"]) == "navier_stokes":
+        probes = probe_variables(len(series.get("probes", [])))
+        return [*code.constant("systems.navier_stokes.series", "LONG_NAMES"), *probes]
     return list(code.constant(f"systems.{system}", "VARIABLES") or [])
+
+
+def _check_variables(key: str, source: Config, series: Config) -> None:
+    known = dict.fromkeys(_variables(series), series)
+    for role in ("input", "output") if known else ():
+        for name in [source[role]] if isinstance(source[role], str) else source[role]:
+            _look_up(f"{key}.{role}", name, known)
 
 
 def _check_transfer(transfer: Config, series: Config) -> None:
@@ -50,15 +59,14 @@ def _check_transfer(transfer: Config, series: Config) -> None:
     for name, source in transfer["sources"].items():
         key = f"transfer.sources.{name}"
         data = _look_up(f"{key}.series", source["series"], series)
-        for role in ("input", "output"):
-            if variables := _variables(data["system"]):
-                _look_up(f"{key}.{role}", source[role], dict.fromkeys(variables, data))
+        _check_variables(key, source, data)
         with blame(key):
             _split(data, washout=source["washout"], length=source["length"])
     for name, experiment in transfer["experiments"].items():
         key = f"transfer.experiments.{name}"
         source = _look_up(f"{key}.source", experiment["source"], transfer["sources"])
         target = _look_up(f"{key}.target", experiment["target"], series)
+        _check_variables(f"{key}.target", source, target)
         window, samples = experiment["window"], experiment["samples"]
         with blame(key):
             intervals = series[source["series"]]["interval"], target["interval"]

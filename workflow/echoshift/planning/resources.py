@@ -14,6 +14,7 @@ from echoshift.systems.navier_stokes.parameters import Parameters
 Needs = dict[str, int]
 
 _IDLE_MB = 450  # Python with its libraries, and a compilation.
+_CUDA_MB = 2500  # CuPy, cuFFT, the compiler and a context. A cautious guess.
 _SLOWER = 3  # How much slower than that machine a node may be.
 
 
@@ -23,7 +24,10 @@ def needs(seconds: float = 0, megabytes: float = 0) -> Needs:
 
 def dns_member(flow: Flow) -> Needs:
     speed = 10 if flow.device == "gpu" else flow.threads**0.8
-    return needs(flow.member_seconds / speed, flow.members[0].expected_bytes() / 2**20 - 300)
+    context = _CUDA_MB * (flow.device == "gpu")
+    return needs(
+        flow.member_seconds / speed, flow.members[0].expected_bytes() / 2**20 - 300 + context
+    )
 
 
 def decay(settings: Config) -> Needs:

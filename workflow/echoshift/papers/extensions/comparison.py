@@ -68,7 +68,10 @@ def score_ours(
     source: xr.Dataset, target: xr.Dataset, paper: xr.Dataset, seed: int, source_rows: int
 ) -> xr.Dataset:
     names = paper.attrs["input"], paper.attrs["output"]
-    known, new = ([each[name].values[..., None] for name in names] for each in (source, target))
+    known, new = (
+        [np.stack([each[name].values for name in np.atleast_1d(part)], axis=-1) for part in names]
+        for each in (source, target)
+    )
     lead = round(min(paper.attrs["washout"], paper.attrs["window"]) / target.attrs["interval"])
     windows, tests = (
         [recording(new[0], new[1], Span(*span), lead) for span in paper[kind].values.tolist()]

@@ -4,9 +4,8 @@ import numpy as np
 import xarray as xr
 
 from echoshift.esn.readout import Array
-from echoshift.esn.storage import unpack
 from echoshift.files.labelled import labelled
-from echoshift.papers.inubushi_goto.domain import Domain
+from echoshift.papers.inubushi_goto.domain import Domain, Names
 from echoshift.papers.inubushi_goto.spans import Span
 from echoshift.papers.naming import describe
 
@@ -23,7 +22,7 @@ def _spread(means: Array, group: int) -> float:
 def correlations(
     series: xr.Dataset,
     reservoirs: xr.Dataset,
-    input: str,
+    input: Names,
     output: str,
     washout: float,
     length: float,
@@ -41,7 +40,7 @@ def correlations(
         for first in range(max(start, LAGS), stop - rows + 1, rows)
     ]
     sums: dict[str, list[Array]] = {"⟨r r⟩": [], "⟨r v⟩": [], "C_uu": [], "C_uv": []}
-    driven = domain.each(unpack(reservoirs)[0], pieces)
+    driven = domain.each(domain.reservoirs(reservoirs)[0], pieces)
     for (member, start, stop), (states, outputs) in zip(pieces, driven, strict=True):
         past = np.hstack([domain.inputs[member, start - lag : stop - lag] for lag in range(LAGS)])
         pairs = (states, states), (states, outputs), (past, past[:, :1]), (past, outputs)

@@ -1,6 +1,7 @@
-"""One input and one output of a series, prepared as Inubushi & Goto do."""
+"""The inputs and the output of a series, prepared as Inubushi & Goto do."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 import xarray as xr
@@ -8,7 +9,10 @@ import xarray as xr
 from echoshift.esn.readout import Array, Block
 from echoshift.esn.reservoir import Reservoir
 from echoshift.esn.scaling import Scaling, is_constant
+from echoshift.esn.storage import unpack
 from echoshift.papers.inubushi_goto.spans import Span, Split, split
+
+Names = str | list[str]
 
 
 def standardised(series: xr.Dataset, name: str) -> Array:
@@ -31,9 +35,18 @@ def standardised(series: xr.Dataset, name: str) -> Array:
 
 
 class Domain:
-    def __init__(self, series: xr.Dataset, input: str, output: str) -> None:
-        self.inputs, self.outputs = standardised(series, input), standardised(series, output)
-        self.interval = float(series.attrs["interval"])
+    def __init__(self, series: xr.Dataset, input: Names, output: str) -> None:
+        self.inputs = np.concatenate([standardised(series, n) for n in np.atleast_1d(input)], -1)
+        self.outputs, self.interval = standardised(series, output), float(series.attrs["interval"])
+
+    def reservoirs(self, drawn: xr.Dataset) -> list[Reservoir]:
+        """The paper's one input has the same weight at every node. Several get random multiples."""
+        found, count = unpack(drawn), self.inputs.shape[-1]
+        for index, reservoir in enumerate(found if count > 1 else []):
+            random = np.random.default_rng([drawn.attrs["seed"], index, count])
+            mixing = random.standard_normal((reservoir.size, count)) / np.sqrt(count)
+            found[index] = replace(reservoir, input_weights=reservoir.input_weights * mixing)
+        return found
 
     def split(self, washout: float, length: float, window: float = 0, samples: int = 0) -> Split:
         members, rows, _ = self.inputs.shape

@@ -8,9 +8,8 @@ import xarray as xr
 
 from echoshift.esn.readout import Array, Regression
 from echoshift.esn.reservoir import Reservoir
-from echoshift.esn.storage import unpack
 from echoshift.files.labelled import labelled
-from echoshift.papers.inubushi_goto.domain import Domain
+from echoshift.papers.inubushi_goto.domain import Domain, Names
 from echoshift.papers.inubushi_goto.spans import Span
 from echoshift.papers.naming import describe
 from echoshift.systems.sampling import count_intervals
@@ -37,7 +36,7 @@ def _memory_of_start(reservoir: Reservoir, domain: Domain, washout: float) -> fl
 def train_source(
     series: xr.Dataset,
     reservoirs: xr.Dataset,
-    input: str,
+    input: Names,
     output: str,
     washout: float,
     length: float,
@@ -45,7 +44,10 @@ def train_source(
     """The least-squares readout on the source domain (Inubushi & Goto, Eq. 1)."""
     domain = Domain(series, input, output)
     spans = domain.split(washout, length).rest
-    fits = [Regression.of(domain.blocks(reservoir, spans)) for reservoir in unpack(reservoirs)]
+    fits = [
+        Regression.of(domain.blocks(reservoir, spans))
+        for reservoir in domain.reservoirs(reservoirs)
+    ]
     weights = [fit.readouts([0])[0] for fit in fits]
     errors = [fit.mse(readout).item() for fit, readout in zip(fits, weights, strict=True)]
     return labelled(
@@ -57,7 +59,7 @@ def train_source(
 def reduce_test(
     series: xr.Dataset,
     reservoirs: xr.Dataset,
-    input: str,
+    input: Names,
     output: str,
     washout: float,
     window: float,
@@ -67,7 +69,7 @@ def reduce_test(
     """Lay out the target's windows, and reduce its test data to what scores any readout."""
     domain = Domain(series, input, output)
     windows, spans = domain.split(washout, test_length, window, samples)
-    drawn = unpack(reservoirs)
+    drawn = domain.reservoirs(reservoirs)
     tests = [Regression.of(domain.blocks(reservoir, spans)) for reservoir in drawn]
     memory = [_memory_of_start(reservoir, domain, washout) for reservoir in drawn]
     return labelled(
@@ -101,7 +103,7 @@ def transfer_batch(
     domain, rates = _domain(series, test), transfer_rates(**mu)
     spans = [Span(*span) for span in test.windows.values[first : first + batch_size].tolist()]
     errors, ridge_errors, shown = [], [], None
-    for index, reservoir in enumerate(unpack(reservoirs)):
+    for index, reservoir in enumerate(domain.reservoirs(reservoirs)):
         scorer = Regression(test.factor.values[index], reservoir.size, test.attrs["test_rows"])
         fits = [Regression.of([block]) for block in domain.each(reservoir, spans)]
         weights = [fit.readouts(rates, source.weights.values[index, :, None]) for fit in fits]
@@ -130,7 +132,7 @@ def infer_excerpt(
     domain = _domain(series, test)
     member, start, stop = max(test.tests.values.tolist(), key=lambda span: span[2] - span[1])
     stop = min(stop, start + round(2 * test.attrs["window"] / domain.interval))
-    states, truth = next(domain.each(unpack(reservoirs)[0], [Span(member, start, stop)]))
+    states, truth = next(domain.each(domain.reservoirs(reservoirs)[0], [Span(member, start, stop)]))
     rates = [0, float(sweep.best_mu[0]), np.inf]
     weights = np.concatenate([batch.weights.sel(mu=rates).values for batch in batches])
     return labelled(
@@ -152,7 +154,7 @@ def cut_in_three(
     domain, rates = _domain(series, source), transfer_rates(**mu)
     spans = domain.split(washout=window, length=0, window=window, samples=2).windows
     errors = []
-    for reservoir, prior in zip(unpack(reservoirs), source.weights.values, strict=True):
+    for reservoir, prior in zip(domain.reservoirs(reservoirs), source.weights.values, strict=True):
         training, testing = (Regression.of([block]) for block in domain.each(reservoir, spans))
         errors.append(testing.mse(training.readouts(rates, prior[:, None]))[:, 0])
     return labelled(

@@ -1,14 +1,14 @@
 """Checkpoints of a DNS: a NumPy .npz archive, whose checksums reveal damage. No pickles.
 
 `header` is JSON, `velocity` is shaped (3, mode) in the order of `Modes`, and `samples` has one
-row a sample.
+row a sample. With probes, `readings` is shaped (sample, probe, component).
 """
 
 import hashlib
 import json
 import logging
 import zipfile
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +17,15 @@ from numpy.typing import NDArray
 
 from echoshift.files.atomic import replacing
 from echoshift.files.versions import NewerFormatError, require_known
+from echoshift.systems.navier_stokes.instruments import Point
 from echoshift.systems.navier_stokes.parameters import SOLVER_VERSION, Parameters
 from echoshift.systems.navier_stokes.simulation import State
 
 log = logging.getLogger(__name__)
-FORMAT_VERSION = 1
-_SCALARS = [field.name for field in fields(State) if field.name not in ("velocity", "samples")]
+FORMAT_VERSION = 2  # It adds the probes. A checkpoint without any is written as version 1.
+_SCALARS = [
+    field.name for field in fields(State) if field.name not in ("velocity", "samples", "readings")
+]
 _WAY_OUT = "It has been left as it is. Delete it to start again, or choose another output."
 
 
@@ -32,6 +35,21 @@ class Checkpoint:
     identity: dict[str, Any]  # Everything that must be equal for a run to resume from here.
     core_seconds: float = 0.0
     commits: tuple[str, ...] = ()  # Every version of the code that has advanced this run.
+    probes: tuple[Point, ...] = ()
+
+    def with_probes(self, probes: tuple[Point, ...], path: Path) -> "Checkpoint":
+        """Probes may be added after those it has. They have no values before its time."""
+        if probes[: len(self.probes)] != self.probes:
+            listed = " ".join(",".join(map(repr, point)) for point in self.probes)
+            raise ValueError(f"the checkpoint {path} has the probes {listed}: give those first")
+        if probes == self.probes:
+            return self
+        readings = np.full((len(self.state.samples), len(probes), 3), np.nan)
+        if self.state.readings:
+            readings[:, : len(self.probes)] = self.state.readings
+        if len(readings):
+            log.warning("new probes have no values before the checkpoint: delete it to get those")
+        return replace(self, probes=probes, state=replace(self.state, readings=list(readings)))
 
 
 def identify(parameters: Parameters, initial: NDArray[np.floating] | None) -> dict[str, Any]:
@@ -44,15 +62,16 @@ def identify(parameters: Parameters, initial: NDArray[np.floating] | None) -> di
 def save(checkpoint: Checkpoint, path: Path) -> None:
     state = checkpoint.state
     header = {
-        "format_version": FORMAT_VERSION,
+        "format_version": FORMAT_VERSION if checkpoint.probes else 1,
+        "probes": checkpoint.probes,
         "identity": checkpoint.identity,
         "core_seconds": checkpoint.core_seconds,
         "commits": checkpoint.commits,
         "state": {name: getattr(state, name) for name in _SCALARS},
     }
-    samples = np.array(state.samples)
+    lists: Any = {"samples": np.array(state.samples), "readings": np.array(state.readings)}
     with replacing(path) as partial, partial.open("wb") as file:
-        np.savez(file, header=json.dumps(header), velocity=state.velocity, samples=samples)
+        np.savez(file, header=json.dumps(header), velocity=state.velocity, **lists)
 
 
 def _read(path: Path) -> Checkpoint:
@@ -62,9 +81,11 @@ def _read(path: Path) -> Checkpoint:
     with np.load(path) as archive:
         header = json.loads(archive["header"].item())
         require_known(path, header["format_version"], FORMAT_VERSION)
-        state = State(archive["velocity"], samples=list(archive["samples"]), **header["state"])
+        lists: Any = {name: list(archive.get(name, [])) for name in ("samples", "readings")}
+        state = State(archive["velocity"], **lists, **header["state"])
     identity = {"solver_version": 1} | header["identity"]  # Version 1 need not be recorded.
-    return Checkpoint(state, identity, header["core_seconds"], tuple(header["commits"]))
+    probes = tuple(map(tuple, header.get("probes", [])))
+    return Checkpoint(state, identity, header["core_seconds"], tuple(header["commits"]), probes)
 
 
 def load(path: Path, identity: dict[str, Any]) -> Checkpoint:
@@ -87,14 +108,22 @@ def load(path: Path, identity: dict[str, Any]) -> Checkpoint:
     return checkpoint
 
 
-def locate(folder: Path, parameters: Parameters) -> Path:
-    """The checkpoint of this run from a random start, or else a name that no other run has."""
-    identity = identify(parameters, None)
-    for path in sorted(folder.glob(f"{parameters.member}-*.npz")):
+def locate(
+    folder: Path,
+    parameters: Parameters,
+    initial: NDArray[np.floating] | None = None,
+    **records: Any,
+) -> Path:
+    """The checkpoint of this run, or else a name that no other run has.
+
+    `records` describe its probes and snapshots, which a run with others could not supply.
+    """
+    identity, records = identify(parameters, initial), {k: v for k, v in records.items() if v}
+    for path in [] if records else sorted(folder.glob(f"{parameters.member}-*.npz")):
         try:
-            load(path, identity)
-            return path
+            if not load(path, identity).probes:
+                return path
         except ValueError as mismatch:
             log.info("not used: %s", str(mismatch).removesuffix(_WAY_OUT))
-    key = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+    key = hashlib.sha256(json.dumps(identity | records, sort_keys=True).encode()).hexdigest()
     return folder / f"{parameters.member}-{key[:12]}.npz"

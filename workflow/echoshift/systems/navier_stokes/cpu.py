@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from echoshift.compiled.simd import LANES
-from echoshift.systems.navier_stokes import cpu_products, cpu_update, fftw
+from echoshift.systems.navier_stokes import cpu_products, cpu_update, diagnostics, fftw, probes
 from echoshift.systems.navier_stokes.cpu_layout import SKEW, STRESSES, Layout
 from echoshift.systems.navier_stokes.engine import wavenumbers
 from echoshift.systems.navier_stokes.modes import Modes, Velocity
@@ -23,7 +23,7 @@ class CpuEngine:
     def __init__(self, modes: Modes, evaluations: int, dtype: np.dtype[Any], threads: int) -> None:
         grid = modes.grid
         threads = max(1, min(threads, grid**3 // POINTS_PER_THREAD, grid // 2))
-        self.gain = 2.0 * grid**3
+        self._modes, self.gain = modes, 2.0 * grid**3
         layout = Layout(modes, evaluations, dtype)
         self._slots = layout.slots
         self._bases = fftw.zeros(layout.register_size, dtype)
@@ -67,6 +67,15 @@ class CpuEngine:
 
     def read(self) -> Velocity:
         return np.array([self._bases[part * LANES :].take(self._slots) for part in range(3)])
+
+    def to_host(self, velocity: Velocity) -> Velocity:
+        return velocity
+
+    def budget_by_square(self, velocity: Velocity, push: complex) -> NDArray[np.float64]:
+        return diagnostics.budget_by_square(self._modes, velocity, push)
+
+    def at_points(self, velocity: Velocity, tables: NDArray[Any]) -> NDArray[np.float64]:
+        return probes.at_points(self._modes, velocity, tables)
 
     def form_products(self) -> None:
         largest = self._divide(cpu_products.form_products, self._lines, *self._product_arguments)

@@ -29,6 +29,15 @@ class Measurement(NamedTuple):
     integral_length: float
     spectrum: NDArray[np.float64]
 
+    @classmethod
+    def from_sums(cls, sums: NDArray[np.float64], viscosity: float) -> "Measurement":
+        """L = (3π/4) ∫E/k dk / ∫E dk has each mode's exact |k|, and E is in unit shells."""
+        energy, k = sums[0] / 2, np.sqrt(np.arange(sums.shape[1]))
+        moving = energy[1:].sum()
+        length = 0.75 * np.pi * (energy[1:] / k[1:]).sum() / moving if moving else np.nan
+        spectrum = np.bincount(np.rint(k).astype(int), energy).astype(np.float64)
+        return cls(Budget.from_totals(sums.sum(axis=1), viscosity), length, spectrum)
+
 
 @kernel
 def _budget_by_square(
@@ -42,19 +51,14 @@ def _budget_by_square(
             sums[term, physics.dot(wave, wave)] += shares[term]
 
 
-def measure(modes: Modes, velocity: Velocity, viscosity: float, forcing: float) -> Measurement:
-    """The budget, L = (3π/4) ∫E/k dk / ∫E dk with each mode's exact |k|, and E in unit shells."""
+def budget_by_square(modes: Modes, velocity: Velocity, push: complex) -> NDArray[np.float64]:
     sums = np.zeros((3, modes.largest_square + 1))
-    _budget_by_square(modes.k, velocity, 0.25j * forcing, sums)
-    energy, k = sums[0] / 2, np.sqrt(np.arange(sums.shape[1]))
-    moving = energy[1:].sum()
-    length = 0.75 * np.pi * (energy[1:] / k[1:]).sum() / moving if moving else np.nan
-    spectrum = np.bincount(np.rint(k).astype(int), energy).astype(np.float64)
-    return Measurement(Budget.from_totals(sums.sum(axis=1), viscosity), length, spectrum)
+    _budget_by_square(modes.k, velocity, push, sums)
+    return sums
 
 
 def kinetic_energy(modes: Modes, velocity: Velocity) -> float:
-    return measure(modes, velocity, viscosity=0, forcing=0).budget.energy
+    return float(budget_by_square(modes, velocity, 0j).sum(axis=1)[0] / 2)
 
 
 def vorticity_slice(modes: Modes, velocity: Velocity) -> NDArray[np.float32]:

@@ -24,10 +24,19 @@ class Engine(Protocol):
     """What the round trip of unscaled transforms multiplies the stresses by."""
 
     def write(self, velocity: Velocity) -> None:
-        """Set the base register."""
+        """Set the base register, from the host or from what `read` gave."""
 
     def read(self) -> Velocity:
-        """A copy of the base register."""
+        """A copy of the base register, which stays on the device."""
+
+    def to_host(self, velocity: Velocity) -> Velocity:
+        """As a NumPy array."""
+
+    def budget_by_square(self, velocity: Velocity, push: complex) -> NDArray[np.float64]:
+        """`physics.budget` in float64, summed over the modes of each k²: (term, k²)."""
+
+    def at_points(self, velocity: Velocity, tables: NDArray[Any]) -> NDArray[np.float64]:
+        """The velocity at the points of `probes.phase_tables`: (point, component)."""
 
     def form_products(self) -> None:
         """Turn the shifted velocities into stresses."""

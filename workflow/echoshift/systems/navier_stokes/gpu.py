@@ -11,6 +11,7 @@ from echoshift.systems.navier_stokes.engine import wavenumbers
 from echoshift.systems.navier_stokes.modes import Modes, Velocity
 
 BLOCKS, THREADS = 1024, 256
+PROBE_SHARES = 1024  # Threads that sum the modes of one probe.
 _AXES = (1, 2, 3)
 _FORWARD, _INVERSE = -1, 1
 
@@ -27,13 +28,20 @@ def _import_cupy() -> Any:
     return cupy
 
 
+def _flat(*arrays: Any) -> list[Any]:
+    """As numba's arrays. Given CuPy's, it would convert them, and wait, at every launch."""
+    from numba import cuda
+
+    shapes = [(len(array), -1) if array.ndim > 1 else -1 for array in arrays]
+    return [cuda.as_cuda_array(a.reshape(s)) for a, s in zip(arrays, shapes, strict=True)]
+
+
 class GpuEngine:
     """Implements `engine.Engine`."""
 
     def __init__(self, modes: Modes, evaluations: int, dtype: np.dtype[Any]) -> None:
         self._cupy = cupy = _import_cupy()
         from cupyx.scipy.fftpack import get_fft_plan
-        from numba import cuda
 
         from echoshift.systems.navier_stokes import gpu_kernels
 
@@ -58,15 +66,17 @@ class GpuEngine:
         mirror = np.ravel_multi_index(tuple(-modes.k), modes.dense_shape, mode="wrap")
         mode_table = np.array([place, np.where(index[2] == 0, mirror, -1), *index])
 
-        def flat(*arrays: Any) -> list[Any]:
-            # Wrapped once, since numba would otherwise do it, and wait, at every launch.
-            shapes = [(len(array), -1) if array.ndim > 1 else -1 for array in arrays]
-            return [cuda.as_cuda_array(a.reshape(s)) for a, s in zip(arrays, shapes, strict=True)]
+        by_square = np.argsort(modes.squares, kind="stable")
+        edges = np.searchsorted(modes.squares[by_square], np.arange(modes.largest_square + 2))
+        self._sums = cupy.zeros((3, modes.largest_square + 1))
+        self._sum_arguments = _flat(*map(cupy.asarray, (modes.k, by_square, edges)), self._sums)
+        self._sum_by_square = gpu_kernels.sum_by_square[BLOCKS, THREADS]
+        self._sum_at_points = gpu_kernels.sum_at_points[BLOCKS, THREADS]
 
         self._products = gpu_kernels.form_products[BLOCKS, THREADS]
-        self._product_arguments = flat(self._velocities, self._stresses, self._fastest)
+        self._product_arguments = _flat(self._velocities, self._stresses, self._fastest)
         self._update = gpu_kernels.update_modes[BLOCKS, THREADS]
-        self._update_arguments = flat(
+        self._update_arguments = _flat(
             self._spectra,
             self._shifted,
             self._bases,
@@ -80,7 +90,21 @@ class GpuEngine:
         self._bases[...] = self._cupy.asarray(velocity)
 
     def read(self) -> Velocity:
-        return np.asarray(self._cupy.asnumpy(self._bases))
+        return self._bases.copy()
+
+    def to_host(self, velocity: Velocity) -> Velocity:
+        return np.asarray(self._cupy.asnumpy(velocity))
+
+    def budget_by_square(self, velocity: Velocity, push: complex) -> NDArray[np.float64]:
+        self._sum_by_square(*_flat(self._cupy.asarray(velocity)), *self._sum_arguments, push)
+        return np.asarray(self._cupy.asnumpy(self._sums))
+
+    def at_points(self, velocity: Velocity, tables: NDArray[Any]) -> NDArray[np.float64]:
+        cupy, points = self._cupy, tables.shape[2]
+        shares = cupy.zeros((3, points, PROBE_SHARES))
+        arrays = _flat(cupy.asarray(velocity), cupy.asarray(tables), shares)
+        self._sum_at_points(*arrays, self._sum_arguments[0], points)
+        return np.asarray(cupy.asnumpy(shares.sum(axis=2))).T
 
     def form_products(self) -> None:
         self._inverse.fft(self._shifted, self._velocities, _INVERSE)

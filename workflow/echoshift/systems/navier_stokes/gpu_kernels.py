@@ -6,7 +6,7 @@ partial sums, so that no result depends on the order in which threads run.
 
 from typing import Any
 
-from numba import cuda
+from numba import complex128, cuda
 
 from echoshift.systems.navier_stokes import physics
 from echoshift.systems.navier_stokes.engine import FIRST, LAST, LOAD
@@ -110,3 +110,32 @@ def update_modes(
             shift = _phase(tables, 3 + 3 * (evaluations + evaluation), index)
             _store(shifted, 3 * evaluation, at, physics.scale(shift, velocity))
     _store(totals, 0, cuda.grid(1), (power, enstrophy, energy_input))
+
+
+@cuda.jit
+def sum_by_square(
+    velocity: Array, k: Array, order: Array, edges: Array, sums: Array, push: complex
+) -> None:
+    """A thread sums the modes of one k², which are `order[edges[k²] : edges[k² + 1]]`."""
+    for square in range(cuda.grid(1), sums.shape[1], cuda.gridsize(1)):
+        total = (0.0, 0.0, 0.0)
+        for place in range(edges[square], edges[square + 1]):
+            u, v, w = _load(velocity, 0, order[place])
+            value = complex128(u), complex128(v), complex128(w)
+            total = physics.add(total, physics.budget(_load(k, 0, order[place]), value, push))
+        _store(sums, 0, square, total)
+
+
+@cuda.jit
+def sum_at_points(velocity: Array, tables: Array, shares: Array, k: Array, points: int) -> None:
+    """`tables` is (axis, k × point), and `shares` is (component, point × share of the modes)."""
+    grid, count = tables.shape[1] // points, shares.shape[1] // points
+    for job in range(cuda.grid(1), shares.shape[1], cuda.gridsize(1)):
+        point, total = job // count, (0j, 0j, 0j)
+        for mode in range(job % count, k.shape[1], count):
+            x, y, z = _load(k, 0, mode)
+            index = x % grid * points + point, y % grid * points + point, z * points + point
+            total = physics.add(
+                total, physics.scale(_phase(tables, 0, index), _load(velocity, 0, mode))
+            )
+        _store(shares, 0, job, (total[0].real, total[1].real, total[2].real))

@@ -27,15 +27,16 @@ def random_velocity(modes: Modes, energy: float, seed: np.random.SeedSequence) -
 
 
 def given_velocity(modes: Modes, field: NDArray[np.floating]) -> Velocity:
-    """The kept, divergence-free part of values shaped (3, x, y, z)."""
-    if field.shape != (3, *[modes.grid] * 3):
-        size = " × ".join(map(str, field.shape[1:]))
-        raise ValueError(f"the initial field has {size} points, but the grid is {modes.grid}³")
+    """The kept, divergence-free part of values shaped (3, x, y, z), from a grid of any size."""
+    if field.ndim != 4 or len(field) != 3 or len(set(field.shape[1:])) > 1 or field.shape[1] < 2:
+        raise ValueError(
+            f"the initial field must have three components on a cubic grid, not {field.shape}"
+        )
     if not np.isfinite(field).all():
         raise ValueError("the initial field has missing or infinite values")
     field = field.astype(np.float64, copy=False)
     velocity = _solenoidal(modes, modes.from_grid(field))
-    energy = float(np.vdot(field, field)) / modes.grid**3 / 2
+    energy = float(np.vdot(field, field)) / field[0].size / 2
     lost = energy - kinetic_energy(modes, velocity)
     if lost > 1e-6 * energy:
         log.warning(

@@ -28,7 +28,8 @@ def gather(members: list[xr.Dataset], stored: list[bool]) -> xr.Dataset:
     series = xr.concat(members, "member", data_vars="all", join="exact", combine_attrs="override")
     series.coords["member"] = "member", np.arange(len(members)), {"long_name": "independent run"}
     series.attrs.pop("member")
-    for name, long_name in _OF_EACH_MEMBER.items():
+    folders = {"snapshots": "folder of its snapshots"} if "snapshots" in series.attrs else {}
+    for name, long_name in (_OF_EACH_MEMBER | folders).items():
         series[name] = "member", [run.attrs[name] for run in members], {"long_name": long_name}
         series.attrs.pop(name)
     origins = ["stored" if was_stored else "computed" for was_stored in stored]
@@ -41,6 +42,8 @@ def add_to_library(file: Path, folder: Path) -> Path:
     known = {name: np.asarray(value).tolist() for name, value in netcdf.read(file).attrs.items()}
     if known.get("initial") != "random":
         raise ValueError(f"{file} is not one DNS member that began from a random field")
+    if "u0" in netcdf.read(file):
+        raise ValueError(f"{file} has probes, which a stored member cannot have")
     flow = Parameters(**{f.name: known[f.name] for f in fields(Parameters) if f.name in known})
     identity, digest = library.identity(flow, known["duration"]), library.checksum(file)
     if existing := library.find(folder, [identity])[0]:

@@ -35,8 +35,10 @@ class Modes:
         return self.grid, self.grid, self.grid // 2 + 1
 
     def from_grid(self, field: NDArray[np.floating]) -> Velocity:
-        """The kept modes of values shaped (component, x, y, z), on this grid or a finer one."""
-        return np.array([np.fft.rfftn(part, norm="forward")[tuple(self.k)] for part in field])
+        """The kept modes of values shaped (component, x, y, z). Any that they lack are zero."""
+        held = (2 * abs(self.k) < field.shape[1]).all(axis=0)
+        index = tuple(self.k * held)
+        return np.array([np.fft.rfftn(part, norm="forward")[index] for part in field]) * held
 
     def to_grid(self, coefficients: Velocity, grid: int | None = None) -> NDArray[np.float64]:
         """Values shaped (component, x, y, z), on this grid or a finer one."""

@@ -8,6 +8,7 @@ from echoshift.systems.sampling import require_not_negative, require_positive
 
 COURANT = 3.6  # docs/validation.md has the study behind this.
 COARSE_COST = 1 / 16  # Half the grid has an eighth of the points and twice the step.
+VISCOUS_WEIGHT = 4  # Keeps ν k_max² dt below a quarter of the Courant number.
 GRIDS = range(8, 2049, 2)  # 2048³ needs 600 GB.
 CHECKPOINT_SECONDS = 120.0  # Little to lose, and saving 256³ takes under 1% of it.
 SOLVER_VERSION = 1
@@ -74,6 +75,13 @@ class Parameters:
         grid = max(GRIDS[0], self.grid // 4 * 2)
         return replace(self, grid=grid, viscosity=self.viscosity * (self.grid / grid) ** (4 / 3))
 
+    def fastest_rate(self, speed: float) -> float:
+        """Advection sets the step in turbulence; the others guard a flow that is nearly at rest."""
+        k_max = largest_wavenumber(self.grid)
+        return max(
+            k_max * speed, sqrt(k_max * self.forcing), VISCOUS_WEIGHT * self.viscosity * k_max**2
+        )
+
     def expected_resolution(self) -> float:
         """k_max η once the forcing has taken over. Measured: ε ≈ √2 A^(3/2) when turbulent."""
         laminar = self.forcing**2 / (4 * self.viscosity)
@@ -103,8 +111,8 @@ class Parameters:
         """A rough cost on one core of the machine in docs/performance.md."""
         step = 5.5e-9 * self.grid**3 * log2(self.grid) * SCHEMES[self.scheme].evaluations
         step *= 1 if self.precision == "single" else 2
-        speed = 6.5 * sqrt(max(self.forcing, 0.1))
-        dt = self.dt or self.courant / (largest_wavenumber(self.grid) * speed)
+        step += 1e-4  # In the interpreter.
+        dt = self.dt or self.courant / self.fastest_rate(speed=6.5 * sqrt(max(self.forcing, 0.1)))
         return (
             step
             * (duration + self.spin_up + COARSE_COST * self.coarse_spin_up)

@@ -3,16 +3,15 @@
 import logging
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from threading import current_thread, main_thread
 
-import numpy as np
 import xarray as xr
 from filelock import FileLock, Timeout
-from numpy.typing import NDArray
 from tqdm import tqdm
 
 from echoshift.files import provenance
@@ -21,9 +20,12 @@ from echoshift.machine import require_memory, usable_cores
 from echoshift.progress import progress
 from echoshift.systems.navier_stokes import checkpoint
 from echoshift.systems.navier_stokes.checkpoint import Checkpoint
+from echoshift.systems.navier_stokes.instruments import Instruments
 from echoshift.systems.navier_stokes.parameters import CHECKPOINT_SECONDS, COARSE_COST, Parameters
 from echoshift.systems.navier_stokes.series import to_dataset
 from echoshift.systems.navier_stokes.simulation import Simulation, State
+from echoshift.systems.navier_stokes.snapshots import Snapshots
+from echoshift.systems.navier_stokes.velocity_field import Initial, as_field
 from echoshift.systems.sampling import count_intervals
 
 log = logging.getLogger(__name__)
@@ -68,14 +70,22 @@ def _sole_use(path: Path, wait: bool) -> Iterator[None]:
 
 
 def _advance_with_checkpoints(
-    simulation: Simulation, saved: Checkpoint, last_tick: int, path: Path, every: float
+    simulation: Simulation,
+    saved: Checkpoint,
+    writer: Snapshots,
+    last_tick: int,
+    path: Path,
+    every: float,
 ) -> Checkpoint:
     flow, state = simulation.parameters, saved.state
     spent_before = saved.core_seconds - time.process_time()
     commits = tuple(dict.fromkeys([*saved.commits, provenance.commit()]))
 
     def save() -> Checkpoint:
-        latest = Checkpoint(state, saved.identity, spent_before + time.process_time(), commits)
+        spent = spent_before + time.process_time()
+        latest = replace(
+            saved, state=simulation.on_host(state), core_seconds=spent, commits=commits
+        )
         try:
             checkpoint.save(latest, path)
         except OSError as error:
@@ -94,6 +104,7 @@ def _advance_with_checkpoints(
         due = 0.0  # The first leg is saved at once, which shows that saving works.
         while state.tick < last_tick and not caught:
             state = simulation.advance(state, interrupted=lambda: bool(caught))
+            writer.take(state)
             report(work(state), f"t = {simulation.time(state):.1f} of {simulation.time(end):g}")
             if time.monotonic() >= due:
                 save()
@@ -110,11 +121,14 @@ def simulate(
     parameters: Parameters,
     duration: float,
     path: str | PathLike[str],
-    initial: NDArray[np.floating] | None = None,
+    initial: Initial = None,
     device: str = "cpu",
     threads: int = 1,
     every: float = CHECKPOINT_SECONDS,
     wait: bool = False,
+    probes: Sequence[Sequence[float]] = (),
+    snapshots: str | PathLike[str] | None = None,
+    snapshot_every: float | None = None,
 ) -> xr.Dataset:
     """Start, resume or extend the run whose checkpoint is `path`, saving `every` so many seconds.
 
@@ -123,22 +137,29 @@ def simulate(
     """
     path, last_tick = Path(path), count_intervals(duration, parameters.interval)
     require_memory(parameters.expected_bytes(), f"a {parameters.grid}³ grid")
-    identity = checkpoint.identify(parameters, initial)
-    simulation = Simulation(parameters, device, min(threads, usable_cores()))
+    instruments, field = (
+        Instruments.of(parameters, probes, snapshots, snapshot_every),
+        as_field(initial),
+    )
+    identity = checkpoint.identify(parameters, field)
+    simulation = Simulation(parameters, device, min(threads, usable_cores()), instruments.probes)
+    writer = Snapshots(simulation, instruments, identity, last_tick)
     with _sole_use(path, wait):
         remove_leftovers(path)
         if path.exists():
-            saved = checkpoint.load(path, identity)
+            saved = checkpoint.load(path, identity).with_probes(instruments.probes, path)
             log.info("resuming from %s at t = %.6g", path, simulation.time(saved.state))
         else:
-            saved = Checkpoint(simulation.start(initial), identity)
+            saved = Checkpoint(simulation.start(field), identity, probes=instruments.probes)
             if device == "cpu":
                 cost = tqdm.format_interval(parameters.expected_core_seconds(duration))
                 start = simulation.time(saved.state)
                 log.info("starting at t = %g; expect about %s on one core", start, cost)
+        writer.prepare(saved.state)
         if saved.state.tick < last_tick:
-            saved = _advance_with_checkpoints(simulation, saved, last_tick, path, every)
-    return to_dataset(parameters, saved.state, duration).assign_attrs(
+            saved = _advance_with_checkpoints(simulation, saved, writer, last_tick, path, every)
+    return to_dataset(simulation, saved.state, duration).assign_attrs(
+        {"snapshots": str(snapshots)} if snapshots else {},
         initial=identity["initial"],
         device=device,
         core_seconds=round(saved.core_seconds, 1),

@@ -1,16 +1,21 @@
 """A run's samples as a labelled Dataset."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import asdict
+from os import PathLike
 
 import numpy as np
 import xarray as xr
-from numpy.typing import NDArray
 
+from echoshift.systems.navier_stokes.checkpoint import identify
 from echoshift.systems.navier_stokes.diagnostics import vorticity_slice
+from echoshift.systems.navier_stokes.instruments import Instruments, probe_variables
 from echoshift.systems.navier_stokes.modes import Modes
 from echoshift.systems.navier_stokes.parameters import Parameters, largest_wavenumber
 from echoshift.systems.navier_stokes.simulation import COLUMNS, Simulation, State
+from echoshift.systems.navier_stokes.snapshots import Snapshots
+from echoshift.systems.navier_stokes.velocity_field import Initial, as_field
 from echoshift.systems.sampling import count_intervals
 
 log = logging.getLogger(__name__)
@@ -34,8 +39,9 @@ LONG_NAMES = {
 }
 
 
-def to_dataset(parameters: Parameters, state: State, duration: float) -> xr.Dataset:
+def to_dataset(simulation: Simulation, state: State, duration: float) -> xr.Dataset:
     """The samples from t = 0 to `duration`."""
+    parameters, state = simulation.parameters, simulation.on_host(state)
     samples = np.array(state.samples[: count_intervals(duration, parameters.interval) + 1])
     columns = dict(zip(COLUMNS, samples.T, strict=False))
     for running_total in ("energy_error", "steps"):
@@ -53,13 +59,18 @@ def to_dataset(parameters: Parameters, state: State, duration: float) -> xr.Data
         attrs={name: value for name, value in asdict(parameters).items() if value is not None},
     )
     energy, dissipation, viscosity = series.energy, series.dissipation, parameters.viscosity
-    series["reynolds"] = energy * (20 / (3 * viscosity * dissipation)) ** 0.5
+    series["reynolds"] = (energy * (20 / (3 * viscosity * dissipation)) ** 0.5).where(energy > 0, 0)
     series["turnover_time"] = series.integral_length / (2 * energy / 3) ** 0.5
     series["kmax_eta"] = largest_wavenumber(parameters.grid) * (viscosity**3 / dissipation) ** 0.25
     series["spectrum"] = "wavenumber", spectrum
     series["vorticity"] = ("x", "y"), vorticity_slice(Modes(parameters.grid), state.velocity)
     for name, long_name in LONG_NAMES.items():
         series[name].attrs["long_name"] = long_name
+    readings = np.reshape(state.readings[: len(samples)], (len(samples), -1)).T
+    for index, name in enumerate(probe_variables(len(simulation.probes))):
+        point = simulation.probes[index // 3]
+        long_name = f"{name[0]} at ({', '.join(f'{each:.4g}' for each in point)})"
+        series[name] = "time", readings[index], {"long_name": long_name, "position": point}
     series.attrs |= {"system": "navier_stokes", "duration": duration, "retreats": state.retreats}
     if (worst := float(series.kmax_eta.min())) < 1:
         mean = float(series.kmax_eta.mean())
@@ -70,9 +81,12 @@ def to_dataset(parameters: Parameters, state: State, duration: float) -> xr.Data
 def simulate(
     parameters: Parameters,
     duration: float,
-    initial: NDArray[np.floating] | None = None,
+    initial: Initial = None,
     device: str = "cpu",
     threads: int = 1,
+    probes: Sequence[Sequence[float]] = (),
+    snapshots: str | PathLike[str] | None = None,
+    snapshot_every: float | None = None,
 ) -> xr.Dataset:
     """Run in memory, without checkpoints.
 
@@ -81,8 +95,17 @@ def simulate(
     (11,)
     """
     last = count_intervals(duration, parameters.interval)
-    simulation = Simulation(parameters, device, threads)
-    state = simulation.start(initial)
+    instruments, field = (
+        Instruments.of(parameters, probes, snapshots, snapshot_every),
+        as_field(initial),
+    )
+    simulation = Simulation(parameters, device, threads, instruments.probes)
+    writer, state = (
+        Snapshots(simulation, instruments, identify(parameters, field), last),
+        simulation.start(field),
+    )
+    writer.prepare(state)
     while state.tick < last:
         state = simulation.advance(state)
-    return to_dataset(parameters, state, duration)
+        writer.take(state)
+    return to_dataset(simulation, state, duration)

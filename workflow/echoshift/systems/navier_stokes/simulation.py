@@ -5,17 +5,19 @@ depends on nothing else, so a run that resumes from a saved state is the same bi
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from math import ceil, isfinite, sqrt
+from math import ceil, isfinite
 
 import numpy as np
 from numpy.typing import NDArray
 
-from echoshift.systems.navier_stokes.diagnostics import Budget, measure
+from echoshift.systems.navier_stokes.diagnostics import Budget
 from echoshift.systems.navier_stokes.initial import given_velocity, random_velocity
+from echoshift.systems.navier_stokes.instruments import Point
 from echoshift.systems.navier_stokes.modes import Modes, Velocity
-from echoshift.systems.navier_stokes.parameters import Parameters, largest_wavenumber
+from echoshift.systems.navier_stokes.parameters import Parameters
+from echoshift.systems.navier_stokes.probes import phase_tables
 from echoshift.systems.navier_stokes.schemes import SCHEMES
 from echoshift.systems.navier_stokes.stepper import DTYPES, Stepper
 from echoshift.systems.sampling import DivergedError
@@ -25,7 +27,7 @@ log = logging.getLogger(__name__)
 LEG_STEPS = 64  # The most work that a stop or an instability loses.
 RETREAT = 0.8  # Shortens the adaptive step after an unstable leg, for the rest of the run.
 MOST_RETREATS = 10  # The step is then a tenth as long, so it is not the cause.
-VISCOUS_WEIGHT = 4  # Keeps ν k_max² dt below a quarter of the Courant number.
+AT_REST = 1e-28  # Below this energy, squares of modes underflow in float32, and K is mostly noise.
 
 COLUMNS = ("energy", "dissipation", "energy_input", "integral_length", "energy_error", "steps")
 """The start of each row of `State.samples`. The spectrum follows."""
@@ -33,13 +35,14 @@ COLUMNS = ("energy", "dissipation", "energy_input", "integral_length", "energy_e
 
 @dataclass(frozen=True)
 class State:
-    velocity: Velocity
+    velocity: Velocity  # On the device that runs it, until `Simulation.on_host`.
     tick: int  # The last multiple of the interval that was reached. Negative during spin-up.
     since_tick: float = 0.0
     steps: int = 0
     retreats: int = 0
     energy_error: float = 0.0  # ΔK - ∫(input - ε) dt, summed over every step so far.
     samples: list[NDArray[np.float64]] = field(default_factory=list)
+    readings: list[NDArray[np.float64]] = field(default_factory=list)  # (probe, component) each.
 
 
 class _UnstableError(Exception):
@@ -51,14 +54,23 @@ def _creates_energy(before: Budget, after: Budget, dt: float) -> bool:
     supplied = max(before.energy_input, after.energy_input)
     allowed = dt * (supplied - min(before.dissipation, after.dissipation))
     slack = 0.02 * dt * (before.dissipation + abs(before.energy_input)) + 1e-5 * before.energy
-    return not (isfinite(after.energy) and after.energy - before.energy <= allowed + slack)
+    return not (
+        isfinite(after.energy) and after.energy - before.energy <= allowed + slack + AT_REST
+    )
 
 
 class Simulation:
     """Runs the legs of one flow on one device."""
 
-    def __init__(self, parameters: Parameters, device: str = "cpu", threads: int = 1) -> None:
-        self.parameters = parameters
+    def __init__(
+        self,
+        parameters: Parameters,
+        device: str = "cpu",
+        threads: int = 1,
+        probes: Sequence[Point] = (),
+    ) -> None:
+        self.parameters, self.probes = parameters, probes
+        self._phases = phase_tables(parameters.grid, probes)
         self._device, self._threads = device, threads
         self._fine_from = -parameters.intervals_in(parameters.spin_up)
         self.first_tick = self._fine_from - parameters.intervals_in(parameters.coarse_spin_up)
@@ -86,6 +98,9 @@ class Simulation:
     def time(self, state: State) -> float:
         return state.tick * self.parameters.interval + state.since_tick
 
+    def on_host(self, state: State) -> State:
+        return replace(state, velocity=self._stepper.engine.to_host(state.velocity))
+
     def start(self, initial: NDArray[np.floating] | None = None) -> State:
         """The first state: values shaped (3, x, y, z), or else random eddies."""
         self._use_flow_at(self.first_tick)
@@ -111,7 +126,7 @@ class Simulation:
         if after is state or after.since_tick:
             return after
         if after.tick == self._fine_from:
-            coarse = self.modes
+            coarse, after = self.modes, self.on_host(after)
             self._use_flow_at(after.tick)
             after = replace(after, velocity=self.modes.from_coarser(coarse, after.velocity))
         self._record(after)
@@ -140,16 +155,7 @@ class Simulation:
 
     def _longest_step(self, speed: float, retreats: int) -> float:
         flow = self._flow
-        if flow.dt is not None:
-            return flow.dt
-        k_max = largest_wavenumber(flow.grid)
-        # Advection sets the step in turbulence; the others guard a flow that is nearly at rest.
-        rates = (
-            k_max * speed,
-            sqrt(k_max * flow.forcing),
-            VISCOUS_WEIGHT * flow.viscosity * k_max**2,
-        )
-        return flow.courant * RETREAT**retreats / max(rates)
+        return flow.dt or flow.courant * RETREAT**retreats / flow.fastest_rate(speed)
 
     def _run_leg(self, state: State, interrupted: Callable[[], bool]) -> State:
         flow = self._flow
@@ -165,7 +171,7 @@ class Simulation:
             return left / steps_to_tick
 
         self._stepper.load(state.velocity, self._shift_seed, steps)
-        before = measure(self.modes, state.velocity, flow.viscosity, flow.forcing).budget
+        before = self._stepper.measure(state.velocity).budget
         while steps_to_tick != 1 and steps < state.steps + LEG_STEPS:
             if interrupted():
                 return state
@@ -189,9 +195,9 @@ class Simulation:
 
     def _record(self, state: State) -> None:
         if state.tick >= 0:
-            flow = self._flow
-            budget, length, spectrum = measure(
-                self.modes, state.velocity, flow.viscosity, flow.forcing
-            )
+            budget, length, spectrum = self._stepper.measure(state.velocity)
             scalars = (*budget, length, state.energy_error, state.steps)
             state.samples.append(np.concatenate([scalars, spectrum]))
+            if self.probes:
+                found = self._stepper.engine.at_points(state.velocity, self._phases)
+                state.readings.append(found[: len(self.probes)])

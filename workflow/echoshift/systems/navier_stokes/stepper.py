@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from echoshift.systems.navier_stokes.diagnostics import Budget
+from echoshift.systems.navier_stokes.diagnostics import Budget, Measurement
 from echoshift.systems.navier_stokes.engine import FIRST, LAST, LOAD, MIDDLE, Engine, wavenumbers
 from echoshift.systems.navier_stokes.modes import Modes, Velocity
 from echoshift.systems.navier_stokes.schemes import Scheme
@@ -40,11 +40,11 @@ class Stepper:
         device: str = "cpu",
         threads: int = 1,
     ) -> None:
-        self._viscosity = viscosity
+        self._viscosity, self._forcing = viscosity, forcing
         self._scheme = scheme
         self._dtype = DTYPES[precision]
         self._real = np.finfo(self._dtype).dtype
-        self._engine = _engine(device, modes, scheme.evaluations, self._dtype, threads)
+        self.engine = _engine(device, modes, scheme.evaluations, self._dtype, threads)
         self._push = self._dtype.type(0.25j * forcing)
         k = wavenumbers(modes.grid)
         self._cell_phase = 2j * np.pi / modes.grid * k
@@ -52,7 +52,7 @@ class Stepper:
         self._decay_rate = -viscosity * k**2 / 2
         self._no_decay = np.zeros(modes.grid, self._real)
         self._weights = np.array([stage[:4] for stage in scheme.stages])
-        unscale = -1j / (self._engine.gain * scheme.evaluations)
+        unscale = -1j / (self.engine.gain * scheme.evaluations)
         self._unscale = np.array([unscale, 1, 1], self._dtype)[:, None]
 
     def _draw_shifts(self) -> NDArray[Any]:
@@ -65,16 +65,20 @@ class Stepper:
         """Start from a velocity. The shifts of a step depend on the seed and its number alone."""
         self._random = np.random.Generator(np.random.PCG64(seed).advance(3 * steps_taken))
         self._shifts = self._draw_shifts()
-        self._engine.write(velocity)
+        self.engine.write(velocity)
         shift = self._shifts[0]
-        self._engine.update(LOAD, shift, shift, self._no_decay, self._push, self._no_decay)
+        self.engine.update(LOAD, shift, shift, self._no_decay, self._push, self._no_decay)
 
     def read(self) -> Velocity:
-        return self._engine.read()
+        return self.engine.read()
+
+    def measure(self, velocity: Velocity) -> Measurement:
+        sums = self.engine.budget_by_square(velocity, 0.25j * self._forcing)
+        return Measurement.from_sums(sums, self._viscosity)
 
     def step(self, choose: Callable[[float], float]) -> tuple[float, Budget]:
         """Take a step of length `choose(max |u|)`; return that length and the budget after it."""
-        engine = self._engine
+        engine = self.engine
         engine.form_products()
         dt = choose(engine.largest_speed())
         decay = np.expm1(dt * self._decay_rate).astype(self._real)

@@ -1,5 +1,6 @@
 """A user's initial velocity field."""
 
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,13 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from echoshift.files.netcdf import is_netcdf
+
+Initial = NDArray[np.floating] | str | PathLike[str] | None
+"""Values shaped (3, x, y, z), a NetCDF file of them, or None for random eddies."""
+
+
+def as_field(initial: Initial) -> NDArray[np.floating] | None:
+    return read_field(Path(initial)) if isinstance(initial, str | PathLike) else initial
 
 
 def read_field(path: Path) -> NDArray[np.float64]:
