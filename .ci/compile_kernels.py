@@ -1,10 +1,17 @@
 """Loads cuFFT, and compiles every CUDA kernel to PTX in both precisions. Needs no GPU."""
 
+from types import SimpleNamespace
+
 from cupy.cuda import cufft
 from cupyx.scipy.fftpack import get_fft_plan  # noqa: F401
 from numba import complex64, complex128, cuda, float64, int32, int64
+from numba.cuda import dispatcher
 
 from echoshift.systems.navier_stokes import gpu_kernels
+
+HOPPER = 9, 0
+# Functions that a kernel calls are compiled for the current device, and here there is none.
+dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=HOPPER)
 
 print("cuFFT", cufft.getVersion())
 kernels = {name for name, value in vars(gpu_kernels).items() if hasattr(value, "forall")}
@@ -19,6 +26,6 @@ for number in (complex64, complex128):
     }
     assert set(signatures) == kernels, "a kernel has no signature here"
     for name, signature in signatures.items():
-        ptx, _ = cuda.compile_ptx(getattr(gpu_kernels, name).py_func, signature, cc=(9, 0))
+        ptx, _ = cuda.compile_ptx(getattr(gpu_kernels, name).py_func, signature, cc=HOPPER)
         assert ".entry" in ptx
         print(name, number, len(ptx), "characters of PTX")

@@ -172,6 +172,39 @@ def test_rewording_a_message_or_a_help_text_reruns_nothing(built):
     assert not pending(built)
 
 
+def test_a_flow_restarts_from_a_snapshot_and_its_probes_are_inputs(built):
+    flow = {"system": "navier_stokes", "viscosity": 0.16, "interval": 0.2, "probes": [[1, 2, 3]]}
+    first = flow | {"grid": 16, "duration": 40, "snapshot_every": 20}
+    second = flow | {"grid": 20, "duration": 2, "initial": {"series": "first", "time": 20}}
+    source = {
+        "series": "first",
+        "input": ["u0", "w0"],
+        "output": "energy",
+        "washout": 5,
+        "length": 30,
+    }
+    config = {
+        "series": {"first": first, "second": second},
+        "transfer": {"sources": {"two": source}},
+    }
+    (built / "probes.yaml").write_text(yaml.safe_dump(config | {"results": "probed"}))
+    files = (
+        "probed/series/first.nc",
+        "probed/series/second.nc",
+        "probed/transfer/sources/two/readout.nc",
+    )
+    snakemake(built, *files, "--cores", "8", *TINY, "probes.yaml")
+    before, after, readout = (xr.load_dataset(built / file) for file in files)
+    for name in ("energy", "dissipation", "u0"):
+        assert after[name][0, 0].item() == pytest.approx(before[name][0, 100].item(), rel=1e-5)
+    assert len(list((built / before.snapshots.item()).iterdir())) == 3
+    assert readout.attrs["input"] == ["u0", "w0"] and (readout.training_mse < 1).all()
+    second["initial"]["time"] = 30
+    (built / "probes.yaml").write_text(yaml.safe_dump(config))
+    said = snakemake(built, "--dry-run", *TINY, "probes.yaml", succeeds=False)
+    assert "series.second.initial: first takes no snapshot at t = 30" in said
+
+
 def test_own_data_can_be_a_series_that_is_yet_to_be_made(built):
     settings = "results=new", "own_data={rig: {source: new/series/lorenz28.nc}}"
     assert {"simulate", "fit_own_data"} <= pending(built, "--config", *settings)

@@ -39,7 +39,10 @@ def compiled(python, *options):
 def pin_extra(python, extra):
     """From pip alone: conda-forge lacks these packages, and they need older versions of others."""
     pins = compiled(python, "--extra", extra)
-    lines = "".join(f"      - {line}\n" for line in pins.splitlines())
+    # A job takes Snakemake from its controller, so that the two versions match.
+    lines = "".join(
+        f"      - {line}\n" for line in pins.splitlines() if not line.startswith("snakemake")
+    )
     start = f"{NOTICE}channels:\n  - conda-forge\ndependencies:\n  - {python}\n  - pip\n  - pip:\n"
     (ROOT / f"envs/{extra}.yaml").write_text(start + lines)
     return pins

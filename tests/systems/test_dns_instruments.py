@@ -65,7 +65,8 @@ def test_a_restart_on_a_finer_grid_begins_with_the_same_flow_and_can_decay(comma
 
 
 def test_kills_leave_no_snapshot_or_reading_doubled_or_missing(command):
-    line = f"{LINE} --duration 200 --checkpoint-every 0.2 --snapshots s --snapshot-every 4 --probe 1,2,3"
+    line = f"{LINE} --duration 200 --checkpoint-every 0.2 --probe 1,2,3"
+    line += " --snapshots s --snapshot-every 4"
     for count in (3, 12, 25):
         with subprocess.Popen([sys.executable, "-m", "echoshift", *line.split()]) as process:
             while process.poll() is None and len(list(Path("s").glob("snapshot*"))) < count:
