@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from math import log2, sqrt
+from math import sqrt
 
 from harness import header, measure, row
 
@@ -39,6 +39,17 @@ def ours(grid, precision, threads, device="cpu"):
         velocity.astype("c8" if precision == "single" else "c16"), np.random.SeedSequence(0)
     )
     return lambda: [stepper.step(lambda speed: DT)[1].energy for _ in range(steps_for(grid))][-1]
+
+
+def probing(grid):
+    """One reading of 16 probes. Gives the steps that developed turbulence takes between two."""
+    from echoshift.systems.navier_stokes.parameters import Parameters
+    from echoshift.systems.navier_stokes.probes import at_points, phase_tables
+
+    (modes, velocity), flow = start(grid), Parameters(grid, viscosity(grid))
+    tables = phase_tables(grid, np.random.default_rng(0).uniform(0, 6, (16, 3)))
+    velocity, steps = velocity.astype("c8"), flow.interval * flow.fastest_rate(9) / flow.courant
+    return lambda: (at_points(modes, velocity, tables), steps)[1]
 
 
 def fluidsim(grid):
@@ -86,7 +97,7 @@ def main():
         "K differs by",
     )
     single = {}
-    for grid in (32, 64, 128):
+    for grid in (32, 48, 64, 96, 128, 192, 256):
         theirs, their_peak, expected = per_step(fluidsim, grid)
         single[grid], peak, _ = per_step(ours, grid, "single", 1)
         double, _, energy = per_step(ours, grid, "double", 1)
@@ -101,12 +112,11 @@ def main():
             f"{difference:.0e}",
         )
 
-    header("Grid", "float32, ms", "Cost per N³ log N, against 128³", "Two threads against one")
-    for grid in (48, 64, 80, 96, 128, 160, 192, 256):
-        one = per_step(ours, grid, "single", 1)[0]
+    header("Grid", "Two threads against one", "16 probes, share of a run")
+    for grid in (32, 64, 128, 256):
         two = per_step(ours, grid, "single", 2, cores=2)[0]
-        cost = one / (grid**3 * log2(grid)) / (single[128] / (128**3 * 7))
-        row(f"{grid}³", f"{one:.3g}", f"{cost:.2f}", f"{one / two:.2f}")
+        reading, _, steps = measure(probing, grid, repeats=21)
+        row(f"{grid}³", f"{single[grid] / two:.2f}", f"{1e3 * reading / steps / single[grid]:.2%}")
 
 
 if __name__ == "__main__":

@@ -2,8 +2,8 @@
 
     python benchmarks/forecaster.py RESULTS [RIVER]
 
-RESULTS is the workflow's folder, with series/cdv.nc, ks.nc, cdv_target.nc and ks_target.nc. RIVER is
-a CSV file with three years of `date` and daily `flow`, such as gauge 03015500 of CAMELS.
+RESULTS is the workflow's folder, with series/cdv.nc, ks.nc, cdv_target.nc and ks_target.nc.
+RIVER is a CSV file with three years of `date` and daily `flow`, such as gauge 03015500 of CAMELS.
 """
 
 import logging

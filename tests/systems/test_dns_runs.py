@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -207,3 +208,24 @@ def test_the_solver_needs_neither_snakemake_nor_netcdf4():
         "print(simulate(Parameters(8, 1, spin_up=0), 0.4).energy.size)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "3\n"
+
+
+def test_timed_plans_repeat_and_a_checkpoint_keeps_its_own(tmp_path, monkeypatch):
+    flow, cache = Parameters(48, 0.05, spin_up=0), tmp_path / "cache"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache))
+    whole = simulate(flow, 0.4)
+    xr.testing.assert_equal(simulate(flow, 0.4), whole)
+    resumable.simulate(flow, 0.2, tmp_path / "run.npz")
+    assert len(list(cache.glob("echoshift/*.txt"))) == 1
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "run.npz"))  # No folder can be made there.
+    xr.testing.assert_equal(resumable.simulate(flow, 0.4, tmp_path / "run.npz"), whole)
+    estimated = simulate(flow, 0.4)
+    xr.testing.assert_allclose(estimated.energy, whole.energy, rtol=1e-6)
+
+    # A checkpoint from before plans were timed goes on with estimated ones.
+    resumable.simulate(flow, 0.2, tmp_path / "old.npz")
+    old = checkpoint.load(tmp_path / "old.npz", {})
+    checkpoint.save(replace(old, wisdom=None), tmp_path / "old.npz")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache))
+    xr.testing.assert_equal(resumable.simulate(flow, 0.4, tmp_path / "old.npz"), estimated)

@@ -20,9 +20,9 @@ def interval_of(recording: Recording, sampling: Sampling) -> float:
     return sampling.interval_for(recording) or typical_step(steps_of(recording), recording.label)
 
 
-def _with_times(recording: Recording, sampling: Sampling) -> tuple[Array, Array]:
+def _with_times(recording: Recording, sampling: Sampling, gaps: bool = True) -> tuple[Array, Array]:
     """The values on the grid, and their times in intervals, which show each gap's true length."""
-    positions, grid = on_grid(recording, sampling)
+    positions, grid = on_grid(recording, sampling, gaps)
     if not len(grid):
         raise ValueError(f"too few rows: {recording.label} has none with a time")
     timed, rows = ~np.isnan(positions), np.arange(len(grid))
@@ -104,7 +104,7 @@ class Reader(NamedTuple):
 
     def _past(self, recording: Recording) -> Array:
         """A row for every grid point, from the last restart of the clock or very long gap."""
-        grid, times = _with_times(_backward(recording), self.sampling)
+        grid, times = _with_times(_backward(recording), self.sampling, gaps=False)
         measured = ~np.isnan(grid).all(axis=1)
         grid, ages = grid[measured], np.rint(times[measured]).astype(int)
         steps = np.diff(ages, prepend=-1)
@@ -115,7 +115,7 @@ class Reader(NamedTuple):
         return values[::-1]
 
     def _future(self, inputs: Recording, steps: int, skip: int) -> Array:
-        grid = on_grid(inputs, self.sampling)[1][skip : skip + steps]
+        grid = on_grid(inputs, self.sampling, gaps=False)[1][skip : skip + steps]
         if (known := np.append(np.isnan(grid).any(axis=1), True).argmax()) < steps:
             raise ValueError(f"the inputs are known for {known} steps ahead, not for {steps}")
         return grid

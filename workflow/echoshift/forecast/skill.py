@@ -22,6 +22,7 @@ SPREAD = 0.025, 0.975
 FINEST = 1e-9  # Of the spread. A narrower band would follow round-off.
 LONGEST, STARTS = 1000, 48  # Steps of a held-out forecast, and how many there are in each fold.
 BIN_RATIO, LEADS_IN_BIN = 1.3, 4
+NOTABLE_GAIN = 1.1  # In the mean square. A forecast that has decayed to the mean does not beat it.
 FEWEST_STARTS = 16  # That must reach a lead: fewer give no 90% quantile.
 
 
@@ -100,5 +101,5 @@ class Skill(NamedTuple):
         """The last lead up to which the model has less error than a rival, over all columns."""
         scale = self.rmse[self.methods.index("mean")].mean(axis=0)
         errors = np.square(self.rmse / np.where(scale > 0, scale, 1)).sum(axis=-1)
-        ahead = np.append(errors[0] < errors[self.methods.index(rival)], False)
+        ahead = np.append(NOTABLE_GAIN * errors[0] < errors[self.methods.index(rival)], False)
         return int([0, *self.leads][ahead.argmin()])

@@ -101,8 +101,8 @@ class Resampler:
         fine = interpolate(nodes, values, np.arange(*edges) / self._thinning)[:, 0]
         return _low_pass(fine, self._thinning)[FILTER_RADIUS:-FILTER_RADIUS]
 
-    def report(self) -> None:
-        """Say in one line which column is the time, and what was resampled."""
+    def report(self, gaps: bool = True) -> None:
+        """Say in one line which column is the time, what was resampled, and any `gaps`."""
         timeline, block, changes = self._timeline, self._held, []
         step, interval = timeline.step, timeline.interval
         if step and interval and abs(step / interval - 1) > SAME_RATE:
@@ -118,8 +118,9 @@ class Resampler:
             ),
             (timeline.gaps, "it is split by a gap, and warms up again, at"),
         ):
-            changes += [f"{what} {places}"] * bool(places.count)
-        if changes or not (block.sequence and block.sequence[1]):  # A file's runs share their time.
+            changes += [f"{what} {places}"] * bool(places.count and gaps)
+        # A file's runs share their time.
+        if changes or (gaps and not (block.sequence and block.sequence[1])):
             message = "; ".join([describe_clock(block), *(changes or ["nothing is resampled"])])
             notes.log(logging.WARNING if changes else logging.INFO, "%s.", message)
 

@@ -13,14 +13,14 @@ from echoshift.recordings.resampling import Resampler
 from echoshift.recordings.sampling import Sampling
 
 
-def on_grid(recording: Recording, sampling: Sampling) -> tuple[Array, Array]:
-    """A whole recording's positions, and its values on the grid."""
+def on_grid(recording: Recording, sampling: Sampling, gaps: bool = True) -> tuple[Array, Array]:
+    """A whole recording's positions, and its values on the grid. `gaps` are reported."""
     resampler = Resampler(sampling, recording)
     if recording.clock is None and not np.isnan(recording.values).any():
         positions, grid = np.arange(len(recording), dtype=float), recording.values
     else:
         _, positions, grid = resampler.push(recording, last=True)
-    resampler.report()
+    resampler.report(gaps)
     return positions, grid
 
 

@@ -8,6 +8,7 @@ import hashlib
 import json
 import logging
 import zipfile
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,7 @@ class Checkpoint:
     core_seconds: float = 0.0
     commits: tuple[str, ...] = ()  # Every version of the code that has advanced this run.
     probes: tuple[Point, ...] = ()
+    wisdom: Mapping[str, str] | None = None  # FFTW's, by grid. Without it, plans were estimated.
 
     def with_probes(self, probes: tuple[Point, ...], path: Path) -> "Checkpoint":
         """Probes may be added after those it has. They have no values before its time."""
@@ -64,6 +66,7 @@ def save(checkpoint: Checkpoint, path: Path) -> None:
     header = {
         "format_version": FORMAT_VERSION if checkpoint.probes else 1,
         "probes": checkpoint.probes,
+        "wisdom": checkpoint.wisdom,
         "identity": checkpoint.identity,
         "core_seconds": checkpoint.core_seconds,
         "commits": checkpoint.commits,
@@ -85,7 +88,14 @@ def _read(path: Path) -> Checkpoint:
         state = State(archive["velocity"], **lists, **header["state"])
     identity = {"solver_version": 1} | header["identity"]  # Version 1 need not be recorded.
     probes = tuple(map(tuple, header.get("probes", [])))
-    return Checkpoint(state, identity, header["core_seconds"], tuple(header["commits"]), probes)
+    return Checkpoint(
+        state,
+        identity,
+        header["core_seconds"],
+        tuple(header["commits"]),
+        probes,
+        header.get("wisdom"),
+    )
 
 
 def load(path: Path, identity: dict[str, Any]) -> Checkpoint:

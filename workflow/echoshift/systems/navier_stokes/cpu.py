@@ -20,17 +20,21 @@ POINTS_PER_THREAD = 40**3  # With fewer, waking a thread costs more than it save
 class CpuEngine:
     """Implements `engine.Engine`. The result does not depend on the number of threads."""
 
-    def __init__(self, modes: Modes, evaluations: int, dtype: np.dtype[Any], threads: int) -> None:
+    def __init__(
+        self, modes: Modes, evaluations: int, dtype: np.dtype[Any], threads: int, wisdom: str | None
+    ) -> None:
         grid = modes.grid
         threads = max(1, min(threads, grid**3 // POINTS_PER_THREAD, grid // 2))
         self._modes, self.gain = modes, 2.0 * grid**3
-        layout = Layout(modes, evaluations, dtype)
+        with fftw.planning(dtype, grid, wisdom) as planner:
+            layout = Layout(modes, evaluations, planner)
+            plans, scratch_size = cpu_products.prepare(grid, planner)
+        self.wisdom = planner.wisdom or ""
         self._slots = layout.slots
         self._bases = fftw.zeros(layout.register_size, dtype)
         self._totals = np.zeros((grid, 3))
         self._speed_squared = 0.0
         work = fftw.zeros(layout.work_size, dtype)
-        plans, scratch_size = cpu_products.prepare(grid, dtype)
         tile_size = evaluations * STRESSES * (grid * int(layout.planes["pitch"].max()) + SKEW)
         self._scratch = [fftw.zeros(max(scratch_size, tile_size), dtype) for _ in range(threads)]
         self._pool = ThreadPoolExecutor(max(1, threads - 1))

@@ -5,8 +5,6 @@ each shaped (field, x, k_z) and only as wide as the sphere is at that k_y. `regi
 Runge-Kutta base and increment of the kept modes, in packs, in the order they are visited.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -38,7 +36,7 @@ def padded(width: int) -> int:
 class Layout:
     """`planes` and `packs` are indexed like a transform's axes, with negative k at the end."""
 
-    def __init__(self, modes: Modes, evaluations: int, dtype: np.dtype[Any]) -> None:
+    def __init__(self, modes: Modes, evaluations: int, planner: fftw.Planner) -> None:
         grid = modes.grid
         kx, ky, kz = modes.k
         row = (ky % grid).astype(np.intp) * grid + kx % grid
@@ -53,7 +51,7 @@ class Layout:
             width = int(self.packs[index, 0]) * LANES
             strides = (padded(width), 1)
             plans = [
-                fftw.plan(dtype, sign, grid, width, strides, strides)
+                planner.plan(sign, grid, width, strides, strides)
                 for sign in (fftw.FORWARD, fftw.INVERSE)
             ]
             register = first_pack[index * grid] * REGISTER

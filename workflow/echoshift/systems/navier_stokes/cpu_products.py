@@ -32,15 +32,15 @@ Array = NDArray[Any]
 _LOOK_AHEAD = 4  # Rows. Each lies in another plane, where no hardware prefetcher would look.
 
 
-def prepare(grid: int, dtype: np.dtype[Any]) -> tuple[Array, int]:
+def prepare(grid: int, planner: fftw.Planner) -> tuple[Array, int]:
     """The `plans` argument of `form_products`, and the length of the scratch that it needs.
 
     A plan transforms a plane's columns and writes them as rows, so two calls make a 2-D transform.
     """
     pitch = padded(grid + 1)
-    plan = fftw.plan(dtype, fftw.FORWARD, grid, grid, (pitch, 1), (1, pitch))
+    plan = planner.plan(fftw.FORWARD, grid, grid, (pitch, 1), (1, pitch))
     scratch_size = (STRESSES + 1) * (grid * pitch + SKEW)
-    return np.array([fftw.executor(dtype), plan, pitch], np.intp), scratch_size
+    return np.array([fftw.executor(planner.dtype), plan, pitch], np.intp), scratch_size
 
 
 @pointwise

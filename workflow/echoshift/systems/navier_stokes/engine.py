@@ -23,6 +23,9 @@ class Engine(Protocol):
     gain: float
     """What the round trip of unscaled transforms multiplies the stresses by."""
 
+    wisdom: str
+    """What another engine needs in order to choose the same transforms."""
+
     def write(self, velocity: Velocity) -> None:
         """Set the base register, from the host or from what `read` gave."""
 

@@ -47,7 +47,7 @@ class GpuEngine:
 
         grid, real = modes.grid, np.finfo(dtype).dtype
         box = (grid, grid, grid)
-        self.gain = 2.0 * grid**3
+        self.gain, self.wisdom = 2.0 * grid**3, ""
         self._shifted = cupy.zeros((3 * evaluations, *modes.dense_shape), dtype)
         self._velocities = cupy.zeros((3 * evaluations, *box), real)
         self._stresses = cupy.zeros((5 * evaluations, *box), real)

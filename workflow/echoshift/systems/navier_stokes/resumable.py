@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from threading import current_thread, main_thread
@@ -84,7 +85,11 @@ def _advance_with_checkpoints(
     def save() -> Checkpoint:
         spent = spent_before + time.process_time()
         latest = replace(
-            saved, state=simulation.on_host(state), core_seconds=spent, commits=commits
+            saved,
+            state=simulation.on_host(state),
+            core_seconds=spent,
+            commits=commits,
+            wisdom=simulation.wisdom,
         )
         try:
             checkpoint.save(latest, path)
@@ -142,19 +147,25 @@ def simulate(
         as_field(initial),
     )
     identity = checkpoint.identify(parameters, field)
-    simulation = Simulation(parameters, device, min(threads, usable_cores()), instruments.probes)
-    writer = Snapshots(simulation, instruments, identity, last_tick)
+    using = partial(
+        Simulation, parameters, device, min(threads, usable_cores()), instruments.probes
+    )
+    simulation = None if path.exists() else using()  # A missing device leaves no lock file.
     with _sole_use(path, wait):
         remove_leftovers(path)
         if path.exists():
             saved = checkpoint.load(path, identity).with_probes(instruments.probes, path)
+            estimated = {str(flow.grid): "" for flow in (parameters, parameters.coarser())}
+            simulation = using(saved.wisdom or estimated)
             log.info("resuming from %s at t = %.6g", path, simulation.time(saved.state))
         else:
+            simulation = simulation or using()
             saved = Checkpoint(simulation.start(field), identity, probes=instruments.probes)
             if device == "cpu":
                 cost = tqdm.format_interval(parameters.expected_core_seconds(duration))
                 start = simulation.time(saved.state)
                 log.info("starting at t = %g; expect about %s on one core", start, cost)
+        writer = Snapshots(simulation, instruments, identity, last_tick)
         writer.prepare(saved.state)
         if saved.state.tick < last_tick:
             saved = _advance_with_checkpoints(simulation, saved, writer, last_tick, path, every)

@@ -5,7 +5,7 @@ depends on nothing else, so a run that resumes from a saved state is the same bi
 """
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import ceil, isfinite
 
@@ -68,8 +68,10 @@ class Simulation:
         device: str = "cpu",
         threads: int = 1,
         probes: Sequence[Point] = (),
+        wisdom: Mapping[str, str] | None = None,
     ) -> None:
-        self.parameters, self.probes = parameters, probes
+        """`wisdom` holds the FFT plans, by grid, of the run that this one continues."""
+        self.parameters, self.probes, self.wisdom = parameters, probes, dict(wisdom or {})
         self._phases = phase_tables(parameters.grid, probes)
         self._device, self._threads = device, threads
         self._fine_from = -parameters.intervals_in(parameters.spin_up)
@@ -88,7 +90,9 @@ class Simulation:
             flow.precision,
             self._device,
             self._threads,
+            self.wisdom.get(str(flow.grid)),
         )
+        self.wisdom[str(flow.grid)] = self._stepper.engine.wisdom
 
     def _use_flow_at(self, tick: int) -> None:
         flow = self.parameters.coarser() if tick < self._fine_from else self.parameters

@@ -15,7 +15,12 @@ DTYPES: dict[str, np.dtype[Any]] = {"single": np.dtype("c8"), "double": np.dtype
 
 
 def _engine(
-    device: str, modes: Modes, evaluations: int, dtype: np.dtype[Any], threads: int
+    device: str,
+    modes: Modes,
+    evaluations: int,
+    dtype: np.dtype[Any],
+    threads: int,
+    wisdom: str | None,
 ) -> Engine:
     # Neither device needs the other's libraries.
     if device == "gpu":
@@ -24,7 +29,7 @@ def _engine(
         return GpuEngine(modes, evaluations, dtype)
     from echoshift.systems.navier_stokes.cpu import CpuEngine
 
-    return CpuEngine(modes, evaluations, dtype, threads)
+    return CpuEngine(modes, evaluations, dtype, threads, wisdom)
 
 
 class Stepper:
@@ -39,12 +44,13 @@ class Stepper:
         precision: str = "single",
         device: str = "cpu",
         threads: int = 1,
+        wisdom: str | None = None,
     ) -> None:
         self._viscosity, self._forcing = viscosity, forcing
         self._scheme = scheme
         self._dtype = DTYPES[precision]
         self._real = np.finfo(self._dtype).dtype
-        self.engine = _engine(device, modes, scheme.evaluations, self._dtype, threads)
+        self.engine = _engine(device, modes, scheme.evaluations, self._dtype, threads, wisdom)
         self._push = self._dtype.type(0.25j * forcing)
         k = wavenumbers(modes.grid)
         self._cell_phase = 2j * np.pi / modes.grid * k
