@@ -11,7 +11,7 @@ import numpy as np
 
 from echoshift.esn.estimator import Estimator
 from echoshift.esn.readout import Array
-from echoshift.forecast import histories, model_file
+from echoshift.forecast import fitting, histories, model_file
 from echoshift.forecast.adaptation import TargetData
 from echoshift.forecast.coordinates import Series
 from echoshift.forecast.network import ForecastSettings, Network, train
@@ -139,7 +139,9 @@ class Forecaster(Estimator):
             new.source_readout_, new.mu_, new.tuned_ = new.network_.readout, np.inf, None
         else:
             data = new._to_learn(recordings)
-            new._take(Tuned.fit(data, basis, self.model, self.washout, self.seed), recordings, data)
+            new._take(
+                fitting.fit(data, basis, self.model, self.washout, self.seed), recordings, data
+            )
         self.__dict__ = vars(new)
         return self
 
@@ -156,7 +158,7 @@ class Forecaster(Estimator):
         recordings = self._recordings(series, inputs)
         if self.tuned_:
             data = self._to_learn(recordings)
-            adapted = self.tuned_.adapt(data, mu, self.washout, self.seed)
+            adapted = fitting.adapt(self.tuned_.source, data, mu, self.washout, self.seed)
             return copy(self)._take(adapted, recordings, data)
         sequences = as_sequences(recordings, self.sampling_, self.missing)
         source = replace(self.network_, readout=self.source_readout_)

@@ -4,7 +4,6 @@ Both take `outputs` that are NaN where they are to be forecast, after `memory` c
 `inputs` for all rows. These are shaped (start, time, column), in a model's coordinates.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -120,9 +119,7 @@ class Guarded:
     fallback: Predictor
 
     @classmethod
-    def of(cls, predictor: Predictor, rivals: Mapping[str, Predictor], driven: bool) -> "Guarded":
-        """Analogues cannot follow known inputs, so with those the linear model takes over."""
-        fallback = rivals["linear" if driven else "analogues"]
+    def of(cls, predictor: Predictor, fallback: Predictor) -> "Guarded":
         if isinstance(fallback, Analogues):
             fallback = replace(fallback, memory=min(fallback.memory, predictor.memory))
         return cls(predictor, fallback)

@@ -61,7 +61,9 @@ class Trials:
     ) -> "Trials":
         lengths = np.sort([len(each.outputs) for each in segments] or [0])
         usual = lengths[np.searchsorted(lengths.cumsum(), lengths.sum() / 2)]
-        washout = max(min(washout or LONGEST_MEMORY, int(usual) // 4), 2)
+        washout = max(
+            min(LONGEST_MEMORY if washout is None else washout, LONGEST_MEMORY, int(usual) // 4), 2
+        )
         if (count := np.maximum(lengths - washout, 0).sum()) < FEWEST_ROWS:
             raise ValueError(
                 f"too few rows: {count} follow a warm-up of {washout} without a gap, "

@@ -1,27 +1,21 @@
 """A forecaster that has chosen its own settings."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from echoshift.esn.coverage import NORMAL_HALF_WIDTH
 from echoshift.esn.readout import Array
 from echoshift.esn.segments import Segment, runs
-from echoshift.forecast.coordinates import Coordinates, Series, trends
-from echoshift.forecast.families import Candidate
-from echoshift.forecast.pod import OneStepModel
+from echoshift.forecast.coordinates import Coordinates, Series
 from echoshift.forecast.predictors import Guarded
-from echoshift.forecast.selection import SEARCH_ROWS, ranked, revalidated, searched
 from echoshift.forecast.skill import Skill
-from echoshift.forecast.transfer import Source, transferred
-from echoshift.forecast.trials import MARGIN, Trials, with_margin
-from echoshift.machine import working
+from echoshift.forecast.transfer import Source
+from echoshift.forecast.trials import MARGIN, with_margin
 from echoshift.messages import notes
 
-MOST_ROWS = 100_000  # Of a longer series, so many are used, in pieces from all over it.
-MOST_COLUMNS = 256  # A wider field needs a basis.
 LONGEST_FILLED = 10_000  # Rows of a history, after its last long stretch without a gap.
 
 
@@ -30,31 +24,6 @@ def _excess(values: Array, extremes: Array) -> float:
     (low, high), width = extremes, np.ptp(extremes, axis=0)
     outside = np.fmax(low - values, values - high) / np.where(width > 0, width, 1)
     return float(np.nanmax(outside, initial=0))
-
-
-def _trials(
-    data: Sequence[Series], coordinates: Coordinates, washout: int | None, seed: int
-) -> Trials:
-    encoded = map(coordinates.encode, data)
-    segments = [each.rows(run) for each in encoded for run in runs(np.hstack(each[:2]))]
-    return Trials.of(segments, coordinates, washout, seed).excerpts(MOST_ROWS)
-
-
-def _own_trials(
-    data: Sequence[Series],
-    basis: Array | None,
-    model: OneStepModel | None,
-    washout: int | None,
-    seed: int,
-) -> Trials:
-    width = data[0].outputs.shape[1]
-    if (width if basis is None else basis.shape[1]) + data[0].inputs.shape[1] > MOST_COLUMNS:
-        raise ValueError(
-            f"over {MOST_COLUMNS} columns need a `basis` with fewer, such as POD modes"
-        )
-    # A one-step model and a basis are meant for the states as they are.
-    trend = trends(data) if model is None and basis is None else np.zeros((2, width))
-    return _trials(data, Coordinates.of(data, trend, basis, model), washout, seed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,93 +38,6 @@ class Tuned:
     settings: dict[str, float]
     origin: str  # fit, scratch, reuse or transfer.
     source: Source
-
-    @classmethod
-    def fit(
-        cls,
-        data: Sequence[Series],
-        basis: Array | None,
-        model: OneStepModel | None,
-        washout: int | None,
-        seed: int,
-    ) -> "Tuned":
-        trials = _own_trials(data, basis, model, washout, seed)
-        with working("fitting") as report:
-            found = searched(trials, report)
-            predictors = {each.family: each.whole for each in ranked(found)}
-            kept = trials.excerpts(SEARCH_ROWS).segments
-            source = Source(trials.coordinates, predictors, kept, trials.washout)
-            return cls._of(ranked(found)[0], found, trials, data, "fit", source)
-
-    def adapt(
-        self, data: Sequence[Series], mu: float | None, washout: int | None, seed: int
-    ) -> "Tuned":
-        home = self.source.coordinates
-        own = _own_trials(data, home.basis, home.model, washout, seed)
-        trend = np.where(home.slopes != 0, trends(data, least_evidence=0), 0)
-        scaled = Coordinates.of(data, trend, home.basis, home.model)
-        views = []
-        for view in [replace(scaled, outputs=home.outputs, inputs=home.inputs), scaled][
-            : 1 if home.model else 2
-        ]:
-            segments = _trials(data, view, own.washout, seed).segments
-            units = view.outputs.scale / own.coordinates.outputs.scale
-            views.append(replace(own, segments=segments, coordinates=view, units=units))
-        with working("adapting") as report:
-            scratch = searched(own, report)
-            best, trials = transferred(self.source, views, own, scratch, mu)
-            origin = "reuse" if best.settings.get("ridge") == np.inf else "transfer"
-            if trials is own:
-                return self._of(best, scratch, own, data, "scratch", self.source)
-            rivals = {name: revalidated(scratch[name], trials) for name in ("linear", "analogues")}
-            return self._of(best, rivals, trials, data, origin, self.source, self.source.excerpts)
-
-    @classmethod
-    def _of(
-        cls,
-        best: Candidate,
-        rivals: Mapping[str, Candidate],
-        trials: Trials,
-        data: Sequence[Series],
-        origin: str,
-        source: Source,
-        also_seen: Sequence[Segment] = (),
-    ) -> "Tuned":
-        coordinates, driven = trials.coordinates, bool(trials.inputs.shape[1])
-        simple = {name: rivals[name] for name in ("linear", "analogues")}
-        held_out = {
-            "model": [
-                Guarded.of(
-                    each, {name: rival.held_out[fold] for name, rival in simple.items()}, driven
-                )
-                for fold, each in enumerate(best.held_out)
-            ]
-        } | {name: rival.held_out for name, rival in simple.items()}
-        guarded = Guarded.of(
-            best.whole, {name: each.whole for name, each in simple.items()}, driven
-        )
-        seen = [np.vstack(part) for part in zip(*trials.segments, *also_seen, strict=True)]
-        extremes = Segment(*(np.array([part.min(axis=0), part.max(axis=0)]) for part in seen))
-        values = np.vstack([each.outputs - coordinates.baseline(each, each.times) for each in data])
-        floor = np.where((np.nanmin(values, axis=0) >= 0) & (coordinates.slopes == 0), 0, -np.inf)
-        values = values[~np.isnan(values).any(axis=1)]
-        if also_seen:
-            values = np.vstack([values, coordinates.decode(seen[1][len(trials.outputs) :])])
-            floor = np.where(values.min(axis=0) >= 0, floor, -np.inf)
-        skill = Skill.of(trials, held_out, values)
-        washout = min(guarded.memory, trials.washout)
-        return cls(
-            coordinates,
-            guarded,
-            washout,
-            extremes,
-            floor,
-            skill,
-            best.family,
-            best.settings,
-            origin,
-            source,
-        )
 
     def _window(self, history: Series, future: Array) -> tuple[Array, Array]:
         """Inputs and outputs from the last complete `memory` rows on. Outputs to come are NaN."""

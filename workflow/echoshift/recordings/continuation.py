@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,8 @@ def _index(
     rows = following(recording, interval, steps, zone := getattr(index, "tz", None))
     if isinstance(index, pd.PeriodIndex):
         return pd.period_range(index[-1] + 1, periods=steps, name=index.name)
+    if isinstance(index, xr.CFTimeIndex):
+        return xr.CFTimeIndex([index[-1] + timedelta(0, interval * (k + 1)) for k in range(steps)])
     if index.dtype.kind == "m":
         return pd.to_timedelta(rows.time, unit="s").round("us").rename(index.name)
     if clock and clock.units.startswith("seconds since 1970"):
