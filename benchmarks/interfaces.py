@@ -99,6 +99,8 @@ def time_calls():
             f"`predict`, {kind}",
             *(command(*predict.format(scale, kind).split()) for scale in SCALES),
         )
+    forecast = "echoshift forecast source{0}.csv --output x --output z --steps 1000 --out ahead.csv"
+    row("`forecast`, csv", *(command(*forecast.format(scale).split()) for scale in SCALES))
     dns = "echoshift dns --grid 32 --viscosity 0.064 --spin-up 0 --duration {0} --out dns{0}.nc"
     row(
         "`dns`, 32³, 10 time units", *(command(*dns.format(10 * scale).split()) for scale in SCALES)

@@ -128,7 +128,8 @@ bias, denser input weights, a direct path from input to readout, and smaller rid
 == Transfer for forecasters
 
 @transfer applies to a forecaster's readout too. We train on one system and adapt to a neighbour, choosing
-$mu$ on short forecasts within the target's data. At its most favourable length of data, transfer multiplies the
+$mu$ on short forecasts within the target's data. The source is kept unless the gain there exceeds
+$exp(25 \/ n)$, where $n$ is the target's length in timescales; we set the 25 with these results in view. At its most favourable length of data, transfer multiplies the
 better horizon of scratch and reuse by #n("adaptation_cdv_esn.best") for the plain network on CDV, by
 #n("adaptation_cdv_hybrid_b.best") for hybrid B on CDV, and by #n("adaptation_ks19_esn.best") and
 #n("adaptation_ks19_hybrid_b.best") on KS. At the least favourable, the factors are

@@ -119,4 +119,4 @@ def dns(
     series = simulate(parameters, duration, checkpoint, initial, *how, **records)
     netcdf.write(series, out)
     means = (float(series[name].mean()) for name in ("reynolds", "turnover_time", "kmax_eta"))
-    log.info("wrote %s: mean Rλ = %.1f, T = %.3f, k_max η = %.2f", out, *means)
+    log.info("wrote %s: mean Rλ = %.1f, T = %.4g, k_max η = %.3g", out, *means)
