@@ -18,7 +18,6 @@ from typing import Any
 
 import numpy as np
 import pyfftw
-from filelock import FileLock
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -115,7 +114,9 @@ def planning(dtype: np.dtype[Any], grid: int, wisdom: str | None) -> Iterator[Pl
         planner, partial = Planner(dtype, wisdom if wisdom and learn(wisdom) else ""), None
         # Up to 32 and at 64, one routine does a whole transform, and the estimate finds it.
         if planner.wisdom != wisdom and grid > 32 and grid != 64:
-            with suppress(OSError, RuntimeError):
+            with suppress(ImportError, OSError, RuntimeError):
+                from filelock import FileLock  # A run in memory does without it.
+
                 file = _wisdom_file(dtype, grid)
                 stack.enter_context(FileLock(file.with_suffix(".lock")))
                 if file.exists() and learn(text := file.read_text()):
