@@ -161,10 +161,8 @@ class Forecaster(Estimator):
             adapted = fitting.adapt(self.tuned_.source, data, mu, self.washout, self.seed)
             return copy(self)._take(adapted, recordings, data)
         sequences = as_sequences(recordings, self.sampling_, self.missing)
-        source = replace(self.network_, readout=self.source_readout_)
-        self.network_, self.mu_ = TargetData(source, sequences, self._warm_up).adapt(
-            source.readout, mu
-        )
+        target = TargetData(self.network_, sequences, self._warm_up)
+        self.network_, self.mu_ = target.adapt(self.source_readout_, mu)
         return copy(self)
 
     def _histories(self, history: Data, steps: int) -> list[Recording]:

@@ -61,7 +61,7 @@ def _memory(trials: Trials, lags: int, settling: int = 0) -> int:
 
 
 def _first_guess(trials: Trials, features: FeatureMap) -> Array:
-    """The readout that repeats the last output, or takes the one-step model's word."""
+    """The readout that repeats the last output, or passes on the one-step model's prediction."""
     outputs = trials.outputs.shape[1]
     first = features.width - 1 - outputs * features.output_lags
     if trials.coordinates.model:

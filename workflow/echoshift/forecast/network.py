@@ -76,12 +76,11 @@ class Network:
             features = self._features(inputs[kept].T, states[kept].T).T
             yield states[kept], (features, self.scaling.apply(values[start + 1 : stop + 1][kept]))
 
-    def _compiled(self, readouts: Array, states: Array, values: Array) -> Runs:
-        """For a network without a model. `readouts` is (readout, feature, output)."""
+    def _compiled(self, readout: Array, states: Array, values: Array) -> Runs:
+        """For a network without a model. The engine has the nodes first, and then any inputs."""
         size, width = self.reservoir.size, len(self.scaling.mean)
-        weights = np.zeros((len(readouts), size + width + 1, width))
-        weights[:, :size] = readouts[:, -size:]
-        weights[:, size : readouts.shape[1]] = readouts[:, :-size]
+        weights = np.zeros((1, size + width + 1, width))
+        weights[0, : len(readout)] = np.roll(readout, size, axis=0)
         features = np.column_stack([states.T, self.scaling.apply(values), np.ones(len(values))])
         limits = np.repeat([[-BLOWN_UP], [BLOWN_UP]], width, axis=1)
         return Runs(FeatureMap(self.reservoir, 0, 1), weights, features, limits, squared=True)
@@ -102,10 +101,8 @@ class Network:
             raise ValueError("the network has not been trained")
         values, lost = self._reduced(values), np.zeros((len(values), 1), bool)
         if self.model is None:
-            runs, unknown = (
-                self._compiled(self.readout[None], states, values),
-                np.full((steps, values.shape[1]), np.nan),
-            )
+            runs = self._compiled(self.readout, states, values)
+            unknown = np.full((steps, values.shape[1]), np.nan)
             stretches: Iterator[Array] = (runs.advance(unknown[:, :0], unknown)[0] for _ in count())
         else:
             stretches = self._stepped(self.readout, states, values)

@@ -35,7 +35,7 @@ def least_error(candidates: Sequence[Candidate]) -> Candidate:
 
 
 def eligible(found: Candidate, linear: Candidate) -> bool:
-    """A model that is better on most days, and far worse in a flood, loses to the linear one."""
+    """Whether its plain mean square error, in which rare failures count, is at most linear's."""
     return found.mean_square <= linear.mean_square
 
 
@@ -134,7 +134,7 @@ def searched(trials: Trials, report: Callable[[float], None]) -> dict[str, Candi
     def best_of(search: Callable[[Trials], Candidate]) -> Candidate:
         found = search(few)
         found = _grown(found if few is quick else revalidated(found, quick), quick)
-        # The winner of a search was lucky with its starts, so the families meet on many more.
+        # A search's best score is biased low, so the families are compared on more starts.
         return replace(found, errors=trials.errors_for(found.held_out))
 
     found, jobs = (

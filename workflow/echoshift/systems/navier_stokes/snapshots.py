@@ -51,7 +51,8 @@ class Snapshots:
                 *(len(passed), passed[-1] * flow.interval),
             )
         if count := len(missing) - len(passed):
-            require_writable(self._instruments.file(missing[-1]))
+            require_writable(first := self._instruments.file(missing[len(passed)]))
+            remove_leftovers(first)  # A kill can have cut short only the next one.
             needed, free = count * snapshot_bytes(flow), shutil.disk_usage(folder).free
             space = f"{count} snapshots need {needed / 1e9:.3g} GB in {folder}"
             if needed > free:
@@ -81,7 +82,6 @@ class Snapshots:
             },
         )
         settings = {name: value for name, value in self._identity.items() if value is not None}
-        remove_leftovers(path)
         netcdf.write(snapshot.assign_attrs(settings, run=self._run), path)
 
 
