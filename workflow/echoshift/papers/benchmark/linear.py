@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numba
 import numpy as np
-import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from echoshift.esn.readout import Array, Regression
@@ -70,11 +69,6 @@ def spectral_radius(feedback: Array) -> float:
     return float(abs(np.linalg.eigvals(np.vstack([feedback.T, np.eye(size - width, size)]))).max())
 
 
-def _standardised(inputs: Array, scaling: Scaling) -> Array:
-    """A missing input keeps its last value."""
-    return pd.DataFrame(scaling.apply(inputs)).ffill().fillna(0).to_numpy()
-
-
 def _input_terms(inputs: Array, lags: int) -> Array:
     return np.column_stack([lagged(inputs, 0, lags), np.ones(len(inputs))])
 
@@ -91,7 +85,7 @@ class Linear(NamedTuple):
 
     def answer(self, inputs: Array, measured: Array | None = None) -> Answer:
         """Return a free run, which takes up the `measured` outputs where they are not NaN."""
-        drive = _input_terms(_standardised(inputs, self.input_scaling), self.lags) @ self.gains
+        drive = _input_terms(self.input_scaling.apply(inputs), self.lags) @ self.gains
         known = np.nan * drive if measured is None else self.output_scaling.apply(measured)
         value = self.output_scaling.undo(free_run(self.feedback, drive, known))
         return Answer(value, value - self.half_width, value + self.half_width)
@@ -150,7 +144,7 @@ def fit_linear(recordings: Sequence[Recording], lead: int, measured: bool) -> Li
     input_scaling = Scaling.of(np.vstack([each.inputs for each in recordings]))
     output_scaling = Scaling.of(np.vstack([each.outputs for each in recordings]))
     data = [
-        Recording(_standardised(inputs, input_scaling), output_scaling.apply(outputs))
+        Recording(input_scaling.apply(inputs), output_scaling.apply(outputs))
         for inputs, outputs in recordings
     ]
     longest = min(min(len(each.inputs) for each in data) // 6, max(FIR_LAGS))

@@ -61,7 +61,14 @@ def _battery(folder: Path) -> Pair:
 
 def _weather(inputs: list[str], output: str, folder: Path, airport: str = "LGA") -> Pair:
     """The source is a year at JFK. The test is the airport's year without any window's hours."""
-    year = hourly(folder, airport)
+
+    def read(airport: str) -> pd.DataFrame:
+        """An hour that lacks an input keeps that input's last value, and has no label."""
+        table = hourly(folder, airport)
+        whole = table[inputs].notna().all(axis=1)
+        return table[inputs].ffill().join(table[output].where(whole))
+
+    year = read(airport)
     months = {4: (2, 8), 14: (1, 4, 7, 10)}  # By the days, from the first, that a window has.
     spans = [
         (days, (year.index.month == month) & (year.index.day <= days))
@@ -70,13 +77,12 @@ def _weather(inputs: list[str], output: str, folder: Path, airport: str = "LGA")
     ]
     test = _columns(year, inputs, output)
     labelled = np.any([hours for _, hours in spans], axis=0)
-    unscored = labelled | np.isnan(test.inputs).any(axis=1)
-    tests = [Recording(test.inputs, np.where(unscored[:, None], np.nan, test.outputs))]
+    tests = [test._replace(outputs=np.where(labelled[:, None], np.nan, test.outputs))]
     windows = [
         Window(f"{days} days", _columns(year[hours], inputs, output), tests)
         for days, hours in spans
     ]
-    return Pair([_columns(hourly(folder, "JFK"), inputs, output)], windows, lead=48)
+    return Pair([_columns(read("JFK"), inputs, output)], windows, lead=48)
 
 
 def _turbulence(source: str, inputs: list[str], output: str, _: Path) -> Pair:
