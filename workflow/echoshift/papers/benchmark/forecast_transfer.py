@@ -42,7 +42,7 @@ def _setup(series: xr.Dataset) -> Setup:
 
 def _lorenz(rho: float, columns: str, noise: float) -> Neighbours:
     def run(rho: float, seed: int) -> Array:
-        series = lorenz.simulate(500, interval=0.03, rho=rho, seed=seed)
+        series = lorenz.simulate(600, interval=0.03, rho=rho, seed=seed)
         return np.stack([series[name].values[0] for name in columns], axis=-1)
 
     values = run(rho, 2)
@@ -53,14 +53,14 @@ def _lorenz(rho: float, columns: str, noise: float) -> Neighbours:
 
 
 def _charney_devore() -> Neighbours:
-    source = charney_devore.simulate(20_000, gamma=0.2, seed=4).state.values[0]
-    target = _setup(charney_devore.simulate(30_000, gamma=0.19, seed=5))
+    source = charney_devore.simulate(20_000, interval=0.5, gamma=0.2, seed=4).state.values[0]
+    target = _setup(charney_devore.simulate(30_000, interval=0.5, gamma=0.19, seed=5))
     return Neighbours(source, target, target.values, windows=2)
 
 
 def _kuramoto_sivashinsky() -> Neighbours:
-    source = kuramoto_sivashinsky.simulate(4000, length=35, seed=6).state.values[0]
-    target = _setup(kuramoto_sivashinsky.simulate(7000, length=36, seed=7))
+    source = kuramoto_sivashinsky.simulate(4000, interval=0.25, length=35, seed=6).state.values[0]
+    target = _setup(kuramoto_sivashinsky.simulate(7000, interval=0.25, length=36, seed=7))
     return Neighbours(source, target, target.values, windows=1)
 
 
@@ -94,11 +94,13 @@ def score(name: str, folder: Path = Path(), approaches: Sequence[str] = APPROACH
     pair, rows = SETS[name](), []
     source, source_seconds = timed(Forecaster().fit, pair.source)
     reuse = tested(source, pair) | {"seconds": source_seconds}
+    learners: dict[str, Callable[[Array], Forecaster]] = {
+        "ours": source.adapt,
+        "scratch": lambda window: Forecaster().fit(window),
+    }
 
     def learnt(approach: str, window: Array) -> dict[str, float]:
-        model, seconds = timed(
-            {"ours": source.adapt, "scratch": Forecaster().fit}[approach], window
-        )
+        model, seconds = timed(learners[approach], window)
         return tested(model, pair) | {"seconds": seconds}
 
     starts = max(LENGTHS) * np.arange(pair.windows)
