@@ -201,6 +201,12 @@ def test_an_edit_behind_a_relative_import_changes_the_digest(digest_of, edit):
     assert digest_of(PART.replace(*edit)) != digest_of(PART)
 
 
+def test_an_f_string_has_the_same_digest_on_every_version_of_python(digest_of):
+    text = """x = f"{y['a']!r:>{width}} b"\n"""
+    assert digest_of(text) == digest_of("x = [[y['a'], 114, ['>', [width, -1]]], ' b']\n")
+    assert digest_of(text) != digest_of(text.replace("width", "other"))
+
+
 @pytest.mark.parametrize("name", ["science", "paper"])
 def test_the_environments_have_the_pins_of_make(name):
     *_, pip = yaml.safe_load((ROOT / f"envs/{name}.yaml").read_text())["dependencies"]

@@ -31,6 +31,18 @@ def _drop_wording(node: ast.AST) -> None:
         node.args = []
 
 
+class _FStringsAsLists(ast.NodeTransformer):
+    """Python's versions print f-strings differently, and a recorded digest must hold on all."""
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.List:
+        parts = (part for part in node.values if getattr(part, "value", None) != "")
+        return ast.List([self.visit(part) for part in parts])
+
+    def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.List:
+        parts = node.value, ast.Constant(node.conversion), node.format_spec
+        return ast.List([self.visit(part) for part in parts if part])
+
+
 @cache
 def _parse(module: str) -> tuple[ast.Module, frozenset[str]]:
     """A module's code without its wording, and what it imports of ours."""
@@ -47,7 +59,7 @@ def _parse(module: str) -> tuple[ast.Module, frozenset[str]]:
             origin = resolve_name("." * node.level + (node.module or ""), package)
             imported |= {origin} | {f"{origin}.{alias.name}" for alias in node.names}
     ours = (name for name in imported if name.split(".")[0] == "echoshift" and source_of(name))
-    return tree, frozenset(ours)
+    return _FStringsAsLists().visit(tree), frozenset(ours)
 
 
 def closure(*modules: str) -> set[str]:
