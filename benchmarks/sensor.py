@@ -1,190 +1,126 @@
-"""Usage: sensor.py FOLDER [accuracy] [rules] [peer] [live]
+"""The soft sensor's speed on one core. docs/benchmark.md says what the data FOLDER holds."""
 
-The soft sensor with default settings. sensor_cases.py says what FOLDER holds, and where to get it.
-`peer` needs `pip install ".[peers]"`.
-"""
-
-import json
 import logging
 import os
 import sys
-import time
 from contextlib import redirect_stdout
-from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from timeit import repeat
 
-import numpy as np
 from harness import header, row
-from sensor_cases import CASES
+
+# isort: split
+import click
+import numpy as np
 
 from echoshift import TransferESN
-from echoshift.files import netcdf
-from echoshift.files.labelled import labelled
-from echoshift.papers.extensions.recorded import sensor_table
-from echoshift.recordings.training import as_segments
-from echoshift.sensor.adaptation import METHODS, Adaptation
-from echoshift.sensor.prediction import at_labels
-from echoshift.sensor.weighing import Rules
+from echoshift.esn.scaling import Scaling
+from echoshift.papers.benchmark import catalogue, identification, transfer
+from echoshift.papers.benchmark.measures import Answer, timed
 
-os.environ.pop("OMP_NUM_THREADS")  # The harness sets it, but a fit is to use every core.
-logging.disable(logging.WARNING)
-WITHOUT = {"sharpness": np.inf, "instability": 0, "trust": 0, "corner": 0, "drift": 0}
+FOLDER = click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+STATES, NODES = 6, 16  # The circuit has two filters of third order.
 
 
-def cases(folder, names=CASES):
-    for name in names:
-        try:
-            yield name, CASES[name](folder)
-        except FileNotFoundError as missing:
-            print(f"{name} is left out: {missing}", file=sys.stderr)
+@click.group(help=__doc__)
+def main():
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+    logging.disable(logging.WARNING)
 
 
-def tested(sensor, test, washout=None):
-    """Mean square error, coverage and mean width."""
-    ensembles = [replace(each, washout=washout or each.washout) for each in sensor.ensembles]
-    labels = sensor.outputs.read(test[1])
-    found = at_labels(replace(sensor, ensembles=ensembles), sensor.inputs.read(test[0]), labels)
-    truth, value, low, high = found[:, ~np.isnan(found[0])]
-    covered = (low <= truth) & (truth <= high)
-    return np.mean((value - truth) ** 2), covered.mean(), np.mean(high - low)
+def live_models(folder):
+    """Yield a title, a model and the inputs of a test, for each of three sets that is at hand."""
+    for name in ("lorenz_noisy", "f16"):
+        if name in catalogue.available("transfer", folder):
+            pair = transfer.pair_of(name, folder)
+            _, target, tests = pair.windows[-1]
+            yield name, TransferESN().fit(*pair.source[0]).adapt(*target), tests[0].inputs
+    if "silverbox" in catalogue.available("identification", folder):
+        system = identification.SETS["silverbox"](folder)
+        yield "silverbox", TransferESN().fit(*system.training), system.tests["multisine"].inputs
 
 
-def variants(source, target, test, choices):
-    """The test errors of other models from the same candidates, all on the same rows."""
-    sensor = source.sensor_
-    segments = as_segments(
-        sensor.inputs.read(target[0]), sensor.outputs.read(target[1]), sensor.sampling, None
-    )
-    adaptation = Adaptation(sensor.sources[0], segments)
-    models = [adaptation.model(*choice).ensemble for choice in choices]
-    washout = max(each.washout for each in models)
-    return [tested(replace(sensor, ensembles=[each]), test, washout)[0] for each in models]
+def microseconds(model, inputs):
+    """Return the time of a row in a stream, and that of a row in a batch."""
+    stream = model.stream()
+    ways = (lambda: [stream.step(each) for each in inputs], lambda: model.predict(inputs))
+    return [1e6 * min(repeat(work, number=1, repeat=3)) / len(inputs) for work in ways]
 
 
-def linear_alone(source, test):
-    """The source's linear filter."""
-    sensor, model = source.sensor_, source.sensor_.sources[0]
-    networks = (
-        model.families[1]
-        ._replace(weight=1.0)
-        .networks(model.input_scaling, model.bound, model.members)
-    )
-    return tested(
-        replace(sensor, ensembles=[replace(sensor.ensembles[0], networks=networks)]), test
-    )[0]
-
-
-def trial_scores(source, target, test):
-    """The four errors, our ratio to the better of scratch and reuse, and the band's two scores."""
-    error, coverage, width = tested((source.adapt(*target) if target else source).sensor_, test)
-    if not target:
-        return error, linear_alone(source, test), np.nan, np.nan, np.nan, coverage, width
-    transfer, scratch, reuse, linear = variants(source, target, test, [[m] for m in METHODS])
-    return error, linear, scratch, reuse, transfer / min(scratch, reuse), coverage, width
-
-
-def accuracy(folder):
-    """Also writes sensor_scores.nc, of which resources/benchmarks keeps a copy."""
-    found = {}
-    for name, case in cases(folder):
-        source = TransferESN().fit(*case.source)
-        found[name] = [trial_scores(source, *trial) for trial in case.trials]
-    most = max(map(len, found.values()))
-    padded = np.array([each + [[np.nan] * 7] * (most - len(each)) for each in found.values()])
-    scores = labelled(
-        case=("case", list(found), "case"),
-        approach=("approach", ["ours", "linear", "scratch", "reuse"], "method"),
-        mse=("case trial approach", padded[..., :4], "mean square error on the test data"),
-        ratio=("case trial", padded[..., 4], "ours over the better of scratch and reuse"),
-        coverage=("case trial", padded[..., 5], "share of the test rows within the 90% band"),
-        width=("case trial", padded[..., 6], "mean width of the band"),
-    )
-    netcdf.write(scores, Path("sensor_scores.nc"))
-    print(sensor_table(scores))
-
-
-def rules(folder):
-    """The MSE without each rule over that with it: of the median windows, and of the worst."""
-    header("Case", *WITHOUT)
-    choices = [("transfer", Rules()), *(("transfer", Rules(**{k: v})) for k, v in WITHOUT.items())]
-    for name, case in cases(folder):
-        if case.trials[0][0]:
-            source = TransferESN().fit(*case.source)
-            ours, *others = np.transpose(
-                [variants(source, *trial, choices) for trial in case.trials]
-            )
-            row(
-                name,
-                *(
-                    f"{np.median(each) / np.median(ours):.2f}, {each.max() / ours.max():.2f}"
-                    for each in others
-                ),
-            )
-
-
-def reservoirpy_error(x, y, test):
-    """300 nodes, tuned by 100 trials of its own search on the last fifth, and then refitted."""
-    from reservoirpy.hyper import research
-    from reservoirpy.nodes import Reservoir, Ridge
-
-    centre, scale, washout, cut = x.mean(), x.std(), min(len(x) // 8, 300), len(x) * 4 // 5
-    x, y, inputs = (x[:, None] - centre) / scale, y[:, None], (test[0][:, None] - centre) / scale
-
-    def model(ridge, **settings):
-        return Reservoir(300, seed=0, **settings) >> Ridge(ridge)
-
-    def objective(dataset, config, **settings):
-        found = model(**settings).fit(x[:cut], y[:cut], warmup=washout).run(x[cut:])
-        return {"loss": float(np.nan_to_num(np.mean((found - y[cut:]) ** 2), nan=1e300))}
-
-    ranges = {"sr": (0.1, 2), "lr": (0.01, 1), "input_scaling": (0.01, 3), "ridge": (1e-9, 10)}
-    space = {name: ["loguniform", *edges] for name, edges in ranges.items()}
-    with TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
-        config = {
-            "exp": "peer",
-            "hp_max_evals": 100,
-            "hp_method": "tpe",
-            "seed": 0,
-            "hp_space": space,
-        }
-        Path(folder, "config.json").write_text(json.dumps(config))
-        best, _ = research(objective, None, f"{folder}/config.json", folder)
-    tuned = model(**best).fit(x, y, warmup=washout)
-    tuned.reset()
-    return np.nanmean((tuned.run(inputs)[:, 0] - test[1])[washout:] ** 2)
-
-
-def peer(folder):
-    header("Case", "RMSE, ours", "reservoirpy", "Seconds, ours", "reservoirpy")
-    names = "Linear resonator, over σ", "Silverbox, multisine, mV", "Cascaded tanks, V", "F-16"
-    for name, case in cases(folder, names):
-        ((target, test),) = case.trials
-        data, started = target or case.source, time.perf_counter()
-        ours = tested(TransferESN().fit(*data).sensor_, test)[0]
-        between, theirs = time.perf_counter(), reservoirpy_error(*data, test)
-        seconds = between - started, time.perf_counter() - between
-        row(
-            name + ", target alone" * bool(target),
-            *(f"{each:.3g}" for each in (ours**0.5, theirs**0.5, *seconds)),
-        )
-
-
+@main.command()
+@FOLDER
 def live(folder):
-    header("Case", "Networks", "A streamed row, µs", "A batch row, µs")
-    for name, case in cases(
-        folder, ["Lorenz 28 → 29, 3% noise", "Silverbox, multisine, mV", "F-16"]
-    ):
-        (target, (inputs, _)), model = case.trials[0], TransferESN().fit(*case.source)
-        model = model.adapt(*target) if target else model
-        stream, seconds = model.stream(), []
-        for work in (lambda: [stream.step(each) for each in inputs], lambda: model.predict(inputs)):  # noqa: B023
-            seconds.append(min(repeat(work, number=1, repeat=3)))
-        networks = len(model.sensor_.ensembles[0].networks)
-        row(name, networks, *(f"{1e6 * each / len(inputs):.1f}" for each in seconds))
+    """Time a streamed row and a row of a batch."""
+    header("Set", "A streamed row, µs", "A batch row, µs")
+    for name, model, inputs in live_models(folder):
+        row(name, *(f"{each:.1f}" for each in microseconds(model, inputs)))
+
+
+def fit_jax_sysid(system, rows, iterations):
+    """Return the free run of a residual network: a linear model, plus a layer in each equation.
+
+    The linear part is fitted first. Adam and then L-BFGS-B train all weights, on standardised data.
+    """
+    import jax.numpy as jnp
+    from jax_sysid.models import LinearModel, Model
+
+    scalings = [Scaling.of(each) for each in system.training]
+    u, y = (
+        scaling.apply(each)[:rows] for scaling, each in zip(scalings, system.training, strict=True)
+    )
+    penalties = {"rho_x0": 1e-8, "rho_th": 1e-10}  # The data have very little noise.
+
+    def equation(state, given, linear, inner, outer):
+        terms = jnp.concatenate([state, given, jnp.ones(1)])
+        return linear @ terms + outer @ jnp.tanh(inner @ terms)
+
+    linear = LinearModel(STATES, 1, 1, feedthrough=True)
+    linear.loss(**penalties)
+    linear.optimization(adam_epochs=iterations // 20, lbfgs_epochs=iterations // 10, iprint=-1)
+    linear.fit(y, u)
+    a, b, c, d = linear.ssdata()
+    random, weights = np.random.default_rng(0), []
+    for part in (np.hstack([a, b]), np.hstack([c, d])):
+        inner = random.normal(scale=0.3, size=(NODES, STATES + 2))
+        weights += [np.pad(part, ((0, 0), (0, 1))), inner, np.zeros((len(part), NODES))]
+    model = Model(
+        STATES,
+        1,
+        1,
+        state_fcn=lambda x, u, params: equation(x, u, *params[:3]),
+        output_fcn=lambda x, u, params: equation(x, u, *params[3:]),
+    )
+    model.init(params=weights, x0=linear.x0)
+    model.loss(**penalties)
+    model.optimization(adam_epochs=iterations // 5, lbfgs_epochs=iterations, iprint=-1)
+    model.fit(y, u)
+
+    def run(inputs, measured):
+        inputs, first = scalings[0].apply(inputs), scalings[1].apply(measured[: system.lead])
+        start = model.learn_x0(inputs[: system.lead], first, RTS_epochs=10, verbosity=False)
+        return Answer(scalings[1].undo(np.asarray(model.predict(start, inputs)[0])))
+
+    return run
+
+
+@main.command()
+@FOLDER
+@click.option("--iterations", default=10_000, help="L-BFGS-B's, for the peer. Adam gets a fifth.")
+@click.option("--rows", default=20_000, help="The training rows that the peer learns from.")
+def peer(folder, iterations, rows):
+    """Fit Wiener-Hammerstein beside jax-sysid, which `pip install ".[peers]"` brings."""
+    system = identification.SETS["wiener_hammerstein"](folder)
+    fits = {
+        "echoshift": identification.APPROACHES["ours"],
+        "jax-sysid": lambda system: fit_jax_sysid(system, rows, iterations),
+    }
+    header("Wiener-Hammerstein", "RMSE, mV", "Fit, s")
+    for name, fit in fits.items():
+        with redirect_stdout(sys.stderr):
+            run, seconds = timed(fit, system)
+            error = identification.tested(run, system, *system.tests.values())["error"]
+        row(name, f"{error:.3g}", f"{seconds:.0f}")
 
 
 if __name__ == "__main__":
-    for table in sys.argv[2:] or ["accuracy", "live"]:
-        {each.__name__: each for each in (accuracy, rules, peer, live)}[table](Path(sys.argv[1]))
+    main()
