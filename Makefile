@@ -1,7 +1,8 @@
 # make          set up, then build every result      make ARGS="transfer --dry-run"
 # make test     set up, then run the tests
 # make lint     ruff, mypy, snakefmt and snakemake --lint
-# make benchmark   the forecaster against its rivals, in an environment of its own
+# make benchmark   both estimators against their rivals, in an environment of its own
+# make record   keep the benchmark's results in resources/benchmarks
 # make pins     refresh requirements.txt and envs/
 
 PYTHON ?= python3
@@ -15,7 +16,7 @@ $(1)/bin/python -m pip install --quiet --no-deps --constraint $(2) immutables \
 $(1)/bin/python -m pip install --quiet --no-deps --requirement $(2)
 endef
 
-.PHONY: all setup test lint benchmark pins
+.PHONY: all setup test lint benchmark record pins
 all: setup
 	$(BIN)/snakemake $(ARGS) --cores $(CORES)
 
@@ -46,6 +47,9 @@ lint: setup
 
 benchmark: .venv-benchmark/.ready
 	.venv-benchmark/bin/snakemake benchmark $(ARGS) --cores $(CORES)
+
+record: setup
+	$(BIN)/python tools/record.py
 
 pins: setup
 	$(BIN)/python tools/pin.py

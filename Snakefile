@@ -80,8 +80,9 @@ rule paper:
 
 
 rule manual:
-    """The check of the figures in the README and docs/. Not part of the default."""
+    """The checks of the recorded scores and of the figures in the README and docs/."""
     input:
+        "<results>/records.txt",
         "<results>/manual.txt",
 
 
@@ -98,6 +99,6 @@ rule validation:
 
 
 rule benchmark:
-    """The forecaster on the dysts systems. Not part of the default, and it has its own packages."""
+    """Both estimators on every set at hand. Not part of the default."""
     input:
         TARGETS["benchmark"],

@@ -111,7 +111,12 @@ comparison: # The method for users' data, against the paper's.
     ks: {source: ks, target: ks_target, inputs: [0, 8], output: 4, window_rows: 500, windows: 10}
   similarity: {rho: [28, 30, 32, 36, 40, 50, 60, 80], windows: 3}
 
-benchmark:
+benchmark: # See docs/benchmark.md.
+  data: null # The folder of outside data. Without it, ./data is tried.
+  parts: [identification, transfer, forecasting, forecast_transfer, chaos]
+  sets: [] # All of them.
+  pairs: all # Or designed_on, or set_aside.
+  trajectories: null # A file of dysts systems, in place of integrating them.
   methods: [echoshift, parroting, polynomial, reservoirpy] # And chronos, if you install it.
   systems: [] # All of them.
   batches: 16

@@ -49,4 +49,4 @@ comparison:
   unseen: {cdv: {window_rows: 200, windows: 2}, ks: null}
   similarity: {rho: [30, 40], windows: 2}
 
-benchmark: {systems: [Lorenz, Rossler], batches: 2}
+benchmark: {sets: [tanks, wiener, sunspots], systems: [Lorenz, Rossler], batches: 2}

@@ -25,6 +25,10 @@ The original's recipe does not rescale $W$, so a reservoir may never forget its 
 #shown("transfer_fig1.pdf", "transfer_fig5.pdf", "transfer_convergence.pdf")
 #beside("transfer_fig6.pdf", "transfer_fig7.pdf", float: false)
 #shown("transfer_seeds.pdf", "windows.md", "own_comparison.pdf", "own_similarity.pdf")
+#{
+  show figure: set block(breakable: true)
+  shown("recorded_transfer.md")
+}
 
 = More on forecasts
 

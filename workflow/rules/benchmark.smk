@@ -1,8 +1,54 @@
-# The forecaster and its rivals on the dysts systems, in batches that spread over a cluster.
+# Both estimators and their rivals on every set at hand, in jobs that spread over a cluster.
+
+
+rule benchmark_set:
+    """Every approach on one set, or on one batch of a large set."""
+    output:
+        "<results>/benchmark/{part}/{name}-{batch}.nc",
+    log:
+        "<logs>/benchmark_set/{part}/{name}-{batch}.log",
+    benchmark:
+        "<benchmarks>/benchmark_set/{part}/{name}-{batch}.tsv"
+    conda:
+        "../../envs/science.yaml"
+    resources:
+        **memory_and_time(lambda w: cost.benchmark_set()),
+    params:
+        part=lambda w: w.part,
+        name=lambda w: w.name,
+        folder=str(PLAN.folder),
+        settings=batch_of,
+        origin=lambda w: list(checksums(catalogue.files_of(w.name, PLAN.folder))),
+        scored_by=lambda w: scoring_digests()[w.part],
+        code=digest("papers.benchmark.jobs"),
+    script:
+        "../scripts/benchmark_set.py"
+
+
+rule benchmark_part:
+    """A part's scores in one file, and its tables."""
+    input:
+        sets=lambda w: [f"<results>/benchmark/{w.part}/{job}.nc" for job in PLAN.jobs(w.part)],
+        baseline=lambda w: baseline_of(w.part),
+    output:
+        scores="<results>/benchmark/{part}.nc",
+        table=report("<results>/tables/benchmark_{part}.md", "../report/recorded.rst", "benchmark"),
+    log:
+        "<logs>/benchmark_part/{part}.log",
+    conda:
+        "../../envs/science.yaml"
+    resources:
+        **memory_and_time(),
+    params:
+        code=digest("papers.benchmark.jobs", "papers.benchmark.tables"),
+    script:
+        "../scripts/benchmark_part.py"
 
 
 rule chaos_trajectories:
-    """One batch of the systems."""
+    """One batch of the dysts systems."""
+    input:
+        stored=[PLAN.trajectories] if PLAN.trajectories else [],
     output:
         "<results>/benchmark/trajectories/{batch}.nc",
     log:
@@ -31,7 +77,7 @@ rule chaos_scores:
     benchmark:
         "<benchmarks>/chaos_scores/{method}/{batch}.tsv"
     wildcard_constraints:
-        method=any_of(BENCHMARK["methods"]),
+        method=any_of(PLAN.methods),
     conda:
         "../../envs/benchmark.yaml"
     resources:
@@ -48,11 +94,12 @@ rule chaos_benchmark:
     input:
         batches=expand(
             "<results>/benchmark/{method}/{batch}.nc",
-            method=BENCHMARK["methods"],
+            method=PLAN.methods,
             batch=range(BENCHMARK["batches"]),
         ),
+        baseline=baseline_of("chaos"),
     output:
-        scores="<results>/benchmark/scores.nc",
+        scores="<results>/benchmark/chaos.nc",
         figure=figure_files("<results>/figures/chaos_benchmark", "benchmark"),
         table=report(
             "<results>/tables/chaos_benchmark.md", "../report/chaos_benchmark.rst", "benchmark"

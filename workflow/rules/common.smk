@@ -9,7 +9,9 @@ from snakemake.exceptions import WorkflowError
 from snakemake.utils import validate
 
 from echoshift.machine import usable_cores
+from echoshift.papers.benchmark import catalogue
 from echoshift.planning import resources as cost
+from echoshift.planning.benchmark import plan_benchmark, scoring_digests
 from echoshift.planning.checks import check_across_keys
 from echoshift.planning.code import digest
 from echoshift.planning.comparisons import cases, middle_flow
@@ -24,13 +26,13 @@ try:
     check_across_keys(config)
     config["series"] = middle_flow(config) | config["series"]
     FLOWS = plan_flows(config, ROOT / "resources/series")
+    PLAN = plan_benchmark(config["benchmark"], bool(workflow.deployment_settings.deployment_method))
 except (ValueError, WorkflowError) as fault:
     raise WorkflowError(f"The config is not valid.\n{explain(fault)}") from None
 
 SOURCES, EXPERIMENTS = config["transfer"]["sources"], config["transfer"]["experiments"]
 FORECAST, COMPARISON, OWN_DATA = config["forecast"], config["comparison"], config["own_data"]
 BENCHMARK, CASES = config["benchmark"], cases(config)
-RECORDED = {name: ROOT / f"resources/benchmarks/{name}_scores.nc" for name in ("sensor", "chaos")}
 NAMED_FLOWS = [name for name in FLOWS if name in config["series"]]
 FOLDER_LOCK = FileLock(".snakemake/echoshift.lock", timeout=0, thread_local=False)
 
@@ -50,6 +52,7 @@ wildcard_constraints:
     seed=r"\d+",
     model="esn|hybrid_a|hybrid_b",
     kind="paper|wide",
+    part="|".join(catalogue.PARTS),
 
 
 def lock_folder():
@@ -229,20 +232,49 @@ def own_data_results():
         )
 
 
+def record_of(part):
+    return catalogue.record_file(ROOT / "resources/benchmarks", part)
+
+
+def baseline_of(part):
+    return catalogue.record_file(ROOT / "resources/benchmarks/baseline", part)
+
+
+def recorded(*parts):
+    """Each part's record, and then its baseline."""
+    return [file for part in parts for file in (record_of(part), baseline_of(part))]
+
+
+def batch_of(wildcards):
+    """Only a set that runs as several jobs is told which one it is."""
+    batches = catalogue.SETS[wildcards.name].batches
+    return {"batch": int(wildcards.batch), "batches": batches} if batches > 1 else {}
+
+
+def benchmark_results():
+    tables = displays([], [f"benchmark_{part}" for part in PLAN.sets])
+    return tables + (displays(["chaos_benchmark"], ["chaos_benchmark"]) if PLAN.methods else [])
+
+
+def recorded_results():
+    tables = expand("recorded_{part}{kind}", part=catalogue.PARTS, kind=["", "_summary"])
+    return displays(["recorded_valid_times"], [*tables, "recorded_chaos"])
+
+
 def in_the_article(*suffixes):
     targets = "transfer", "forecast", "compare", "recorded", *config["paper"]["also"]
     return [file for target in targets for file in TARGETS[target] if file.endswith(suffixes)]
 
 
 TARGETS = {
-    "recorded": displays(["recorded_valid_times"], ["recorded_sensor", "recorded_chaos"]),
+    "recorded": recorded_results(),
     "transfer": transfer_results(),
     "forecast": forecast_results(),
     "compare": displays(
         ["own_comparison", "own_windows", "own_similarity"], ["comparison", "windows"]
     ),
     "own_data": list(own_data_results()),
-    "benchmark": displays(["chaos_benchmark"], ["chaos_benchmark"]),
+    "benchmark": benchmark_results(),
     "search": displays(["hybrid_search"], ["search"]),
     "validation": displays(["dns_validation"], ["dns_validation"])
     + flatten([config["validation"].get("reference", [])]),

@@ -28,18 +28,38 @@ rule claims:
         "../scripts/claims.py"
 
 
-rule recorded_benchmarks:
-    """Both estimators on outside data, from the scores in resources/benchmarks."""
+rule recorded_tables:
+    """One part of the benchmark, from the scores in resources/benchmarks."""
     input:
-        **RECORDED,
+        scores=lambda w: record_of(w.part),
+        baseline=lambda w: baseline_of(w.part),
     output:
-        sensor=report(
-            "<results>/tables/recorded_sensor.md", "../report/recorded_sensor.rst", "paper"
+        cases=report("<results>/tables/recorded_{part}.md", "../report/recorded.rst", "paper"),
+        summary=report(
+            "<results>/tables/recorded_{part}_summary.md", "../report/recorded.rst", "paper"
         ),
-        chaos=report("<results>/tables/recorded_chaos.md", "../report/recorded_chaos.rst", "paper"),
+    log:
+        "<logs>/recorded_tables/{part}.log",
+    conda:
+        "../../envs/science.yaml"
+    resources:
+        **memory_and_time(),
+    params:
+        code=digest("papers.benchmark.tables"),
+    script:
+        "../scripts/recorded_tables.py"
+
+
+rule recorded_chaos:
+    """The forecaster on the dysts systems, from the scores in resources/benchmarks."""
+    input:
+        chaos=record_of("chaos"),
+        baseline=baseline_of("chaos"),
+    output:
+        table=report("<results>/tables/recorded_chaos.md", "../report/recorded_chaos.rst", "paper"),
         figure=figure_files("<results>/figures/recorded_valid_times", "paper"),
     log:
-        "<logs>/recorded_benchmarks.log",
+        "<logs>/recorded_chaos.log",
     conda:
         "../../envs/science.yaml"
     resources:
@@ -47,7 +67,7 @@ rule recorded_benchmarks:
     params:
         code=digest("papers.extensions.recorded"),
     script:
-        "../scripts/recorded_benchmarks.py"
+        "../scripts/recorded_chaos.py"
 
 
 rule quoted_numbers:
@@ -63,7 +83,9 @@ rule quoted_numbers:
             model=FORECAST["adaptation"]["models"],
         ),
         **comparisons("comparison_"),
-        **RECORDED,
+        sensor=recorded("identification", "transfer"),
+        forecaster=recorded("forecasting", "forecast_transfer"),
+        chaos=recorded("chaos"),
         similarity="<results>/comparison/similarity.nc",
         claims="<results>/claims.json",
     output:
@@ -119,3 +141,22 @@ rule check_manual:
         code=digest("papers.manual"),
     script:
         "../scripts/check_manual.py"
+
+
+rule check_records:
+    """Fail unless the present code made the scores in resources/benchmarks."""
+    input:
+        records=[record_of(part) for part in scoring_digests()],
+    output:
+        "<results>/records.txt",
+    log:
+        "<logs>/check_records.log",
+    conda:
+        "../../envs/science.yaml"
+    resources:
+        **memory_and_time(),
+    params:
+        digests=scoring_digests(),
+        code=digest("papers.benchmark.records"),
+    script:
+        "../scripts/check_records.py"

@@ -191,8 +191,16 @@ properties:
   benchmark:
     type: object
     additionalProperties: false
-    required: [methods, systems, batches]
+    required: [parts, sets, pairs, methods, systems, batches]
     properties:
+      data: {$ref: "#/$defs/name"}
+      parts:
+        type: array
+        uniqueItems: true
+        items: {enum: [identification, transfer, forecasting, forecast_transfer, chaos]}
+      sets: {type: array, uniqueItems: true, items: {$ref: "#/$defs/name"}}
+      pairs: {enum: [all, designed_on, set_aside]}
+      trajectories: {$ref: "#/$defs/name"}
       methods:
         type: array
         minItems: 1

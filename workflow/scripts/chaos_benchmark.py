@@ -1,9 +1,9 @@
 from snakemake_job import run
-from echoshift.papers.chaos_benchmark.summary import figure, gathered, table
+from echoshift.papers.chaos_benchmark.summary import figure, gathered, table, with_baseline
 
 run(
     snakemake,
-    scores=gathered,
-    figure=lambda batches: figure(gathered(batches)),
-    table=lambda batches: table(gathered(batches)),
+    scores=lambda batches, baseline: gathered(batches),
+    figure=lambda batches, baseline: figure(gathered(batches)),
+    table=lambda batches, baseline: table(with_baseline(gathered(batches), baseline)),
 )

@@ -28,7 +28,8 @@ groups:
   hybrid_transfer: display
   own_comparison: display
   own_similarity: display
-  recorded_benchmarks: display
+  recorded_tables: display
+  recorded_chaos: display
   flow_statistics: summary
   cut_in_three: summary
   convergence: summary

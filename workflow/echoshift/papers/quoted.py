@@ -9,7 +9,7 @@ import numpy as np
 import xarray as xr
 
 from echoshift.papers.extensions.gains import Case
-from echoshift.papers.extensions.recorded import quoted_chaos, quoted_sensor
+from echoshift.papers.extensions.recorded import quoted_chaos, quoted_parts
 from echoshift.papers.inubushi_goto import measures
 from echoshift.papers.lesjak_doan.tables import mean_horizon
 from echoshift.papers.naming import as_prose, system_name
@@ -124,7 +124,8 @@ _KINDS: dict[str, Callable[[Any], Quoted]] = {
     "comparison": _comparison,
     "similarity": _similarity,
     "claims": _claims,
-    "sensor": quoted_sensor,
+    "sensor": quoted_parts,
+    "forecaster": quoted_parts,
     "chaos": quoted_chaos,
 }
 

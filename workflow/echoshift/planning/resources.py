@@ -86,6 +86,11 @@ def user_forecast(files: list[str]) -> Needs:
     return user_files(files, seconds=300, base_mb=1200)
 
 
+def benchmark_set() -> Needs:
+    """For the slowest set or batch, which is within a few minutes."""
+    return needs(300, 1500)
+
+
 def chaos_batch(benchmark: Config, method: str = "") -> Needs:
     systems = ceil((len(benchmark["systems"]) or 130) / benchmark["batches"])
     return needs(20 * systems, 2000 if method == "chronos" else 400)

@@ -92,7 +92,6 @@ PARTS = {
         "lorenz_29": Entry("Lorenz, ρ 28 → 29, 2% noise"),
         "lorenz_32": Entry("Lorenz, ρ 28 → 32, from x alone"),
         "charney_devore": Entry("Charney-DeVore, γ 0.2 → 0.19"),
-        "kuramoto_sivashinsky": Entry("Kuramoto-Sivashinsky, L 35 → 36"),
     },
 }
 SETS = {name: entry for sets in PARTS.values() for name, entry in sets.items()}
@@ -115,3 +114,8 @@ def available(part: str, folder: Path, pairs: str = "all") -> list[str]:
         if (part != "transfer" or entry.set_aside in wanted)
         and all(file.is_file() for file in files_of(name, folder))
     ]
+
+
+def record_file(folder: Path, part: str) -> Path:
+    """Return the file in `folder` that holds the recorded scores of a part."""
+    return folder / f"{part}_scores.nc"

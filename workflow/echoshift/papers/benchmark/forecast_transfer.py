@@ -1,7 +1,7 @@
 """Transfer for the forecaster: a chaotic system, and short windows of a neighbouring one.
 
 The score is the horizon of Lesjak & Doan's protocol, as a mean over the test's starts. A Lorenz
-pair counts it in time units, and the others in Lyapunov times.
+pair counts it in time units, and Charney-DeVore in Lyapunov times.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,7 +19,7 @@ from echoshift.forecast.estimator import Forecaster
 from echoshift.papers.benchmark.measures import Answer, judged, table, timed
 from echoshift.papers.benchmark.pairs import case_of
 from echoshift.papers.lesjak_doan.protocol import Setup
-from echoshift.systems import charney_devore, kuramoto_sivashinsky, lorenz
+from echoshift.systems import charney_devore, lorenz
 
 APPROACHES = ("ours", "reuse", "scratch")
 PROTOCOL = {"washout": 100, "starts": 50, "spacing": 3, "limit": 20, "threshold": 0.4}
@@ -58,18 +58,11 @@ def _charney_devore() -> Neighbours:
     return Neighbours(source, target, target.values, windows=2)
 
 
-def _kuramoto_sivashinsky() -> Neighbours:
-    source = kuramoto_sivashinsky.simulate(4000, interval=0.25, length=35, seed=6).state.values[0]
-    target = _setup(kuramoto_sivashinsky.simulate(7000, interval=0.25, length=36, seed=7))
-    return Neighbours(source, target, target.values, windows=1)
-
-
 SETS: dict[str, Callable[[], Neighbours]] = {
     "lorenz_40": partial(_lorenz, 40, "xyz", noise=0),
     "lorenz_29": partial(_lorenz, 29, "xyz", noise=0.02),
     "lorenz_32": partial(_lorenz, 32, "x", noise=0),
     "charney_devore": _charney_devore,
-    "kuramoto_sivashinsky": _kuramoto_sivashinsky,
 }
 
 

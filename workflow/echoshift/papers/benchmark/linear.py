@@ -155,7 +155,7 @@ def fit_linear(recordings: Sequence[Recording], lead: int, measured: bool) -> Li
         (each for shape in shapes for each in _candidates(data, folds, *shape)),
         key=lambda each: np.nan_to_num(np.mean(each.held_out_errors**2), nan=np.inf),
     )
-    slowest = (1 / FORGOTTEN if measured else FORGOTTEN) ** (1 / lead)
+    slowest = np.inf if measured else FORGOTTEN ** (1 / lead)
     best = next(each for each in ranked if spectral_radius(each.feedback) <= slowest)
     half_width = np.quantile(abs(best.held_out_errors), 1 - MISSED, axis=0) * output_scaling.scale
     return Linear(input_scaling, output_scaling, best.lags, best.feedback, best.gains, half_width)

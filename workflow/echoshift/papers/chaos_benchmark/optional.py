@@ -9,5 +9,5 @@ def required(module: str) -> Any:
         return import_module(module)
     except ModuleNotFoundError as error:
         raise ValueError(
-            f"the benchmark needs the package {error.name}: see docs/forecaster.md"
+            f"the benchmark needs the package {error.name}: see docs/benchmark.md"
         ) from None

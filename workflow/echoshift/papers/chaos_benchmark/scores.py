@@ -1,6 +1,5 @@
 """The three tasks, and how a forecast of them is scored."""
 
-import time
 import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,6 +9,7 @@ import xarray as xr
 
 from echoshift.esn.readout import Array
 from echoshift.files.labelled import labelled
+from echoshift.papers.benchmark.measures import Answer, judged, timed
 from echoshift.papers.chaos_benchmark.rivals import METHODS, Method
 from echoshift.papers.chaos_benchmark.trajectories import ROWS_PER_PERIOD
 
@@ -20,6 +20,7 @@ _MEASURES = {
     "periods": "valid time in periods",
     "runaway": "share of the forecasts that are NaN or far out of range",
     "coverage": "share of the later measurements that the 90% band holds",
+    "interval": "mean interval score of that band",
     "seconds": "time of a fit and its forecast",
 }
 
@@ -56,15 +57,15 @@ def valid_periods(forecast: Array, truth: Array) -> float:
 
 
 def _measure(method: Method, case: Case) -> list[float]:
-    started = time.perf_counter()
     with warnings.catch_warnings(action="ignore"):  # Rivals warn as they overflow.
-        found = method(case.given, len(case.truth))
-    seconds = time.perf_counter() - started
+        found, seconds = timed(method, case.given, len(case.truth))
     forecast, *band = found if found.ndim == 3 else [found]
     beyond = np.maximum(case.given.min(axis=0) - forecast, forecast - case.given.max(axis=0))
     runaway = not (beyond <= RUNAWAY * np.ptp(case.given, axis=0)).all()
-    covered = np.mean((band[0] <= case.measured) & (case.measured <= band[1])) if band else np.nan
-    return [valid_periods(forecast, case.truth), runaway, float(covered), seconds]
+    with np.errstate(all="ignore"):
+        held = judged(Answer(forecast, *band), case.measured, case.given.mean(axis=0))
+    periods = valid_periods(forecast, case.truth)
+    return [periods, runaway, held["coverage"], held["interval"], seconds]
 
 
 def scores(trajectories: xr.Dataset, method: str) -> xr.Dataset:

@@ -1,6 +1,7 @@
 """The benchmark's table and figure. The forecaster was designed on the systems from A to L."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -11,6 +12,7 @@ from echoshift.plotting import BLUE, GREEN, GREY, ORANGE, PURPLE, Sheet, styled
 
 LOOKS = {
     "echoshift": ("Ours", "-", BLUE),
+    "baseline": ("Baseline", (0, (1, 3)), BLUE),
     "parroting": ("Parroting", "--", GREY),
     "polynomial": ("Polynomial autoregression", "-.", GREEN),
     "reservoirpy": ("reservoirpy", ":", ORANGE),
@@ -18,10 +20,22 @@ LOOKS = {
 }
 
 
-def gathered(batches: Sequence[xr.Dataset]) -> xr.Dataset:
-    filled = [each for each in batches if each.sizes["system"]]
-    found = xr.merge(filled, join="outer", compat="no_conflicts", combine_attrs="drop_conflicts")
+def joined(parts: Sequence[xr.Dataset], attributes: Any = "override") -> xr.Dataset:
+    """Return the scores of several methods or systems together, with the methods in their order."""
+    found = xr.merge(parts, join="outer", compat="no_conflicts", combine_attrs=attributes)
     return found.sel(approach=[name for name in LOOKS if name in found.approach])
+
+
+def gathered(batches: Sequence[xr.Dataset]) -> xr.Dataset:
+    """Return all jobs' scores, marked with their code's digest if they all have the same."""
+    found = joined([each for each in batches if each.sizes["system"]], "drop_conflicts")
+    return found.assign_attrs(scored_by=found.attrs.get("code", ""))
+
+
+def with_baseline(scores: xr.Dataset, baseline: xr.Dataset) -> xr.Dataset:
+    """Return the scores with the released forecaster's on the same systems, as one more method."""
+    released = baseline.assign_coords(approach=["baseline"]).reindex(system=scores.system)
+    return joined([scores, released])
 
 
 def halves(scores: xr.Dataset) -> dict[str, xr.Dataset]:
@@ -38,10 +52,12 @@ def table(scores: xr.Dataset) -> str:
         ]
         runaway = ", ".join(f"{float(t.runaway.mean()):.0%}" for t in by_task)
         covers = ", ".join(f"{float(t.coverage.mean()):.0%}" for t in by_task if t.coverage.count())
+        intervals = (float(t.interval.median()) for t in by_task if t.interval.count())
         return [
             *periods,
             runaway,
             covers,
+            ", ".join(f"{each:.2g}" for each in intervals),
             ", ".join(f"{float(t.seconds.median()):.2g}" for t in by_task),
         ]
 
@@ -51,7 +67,8 @@ def table(scores: xr.Dataset) -> str:
         for method in own.approach.values
     ]
     tasks = [task.capitalize() for task in scores.task.values]
-    return markdown(["Systems", "Method", *tasks, "Run away", "Band covers", "Seconds"], rows)
+    others = "Run away", "Band covers", "Interval score", "Seconds"
+    return markdown(["Systems", "Method", *tasks, *others], rows)
 
 
 @styled

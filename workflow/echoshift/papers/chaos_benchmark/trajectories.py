@@ -4,6 +4,7 @@ import logging
 import warnings
 from collections.abc import Sequence
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 import xarray as xr
@@ -37,20 +38,32 @@ def _trajectory(name: str) -> Array | None:
         except TimeoutError:
             found, steps = None, count()
         if found is not None and np.isfinite(found).all():
-            return Scaling.of(found).apply(found)
+            return found
     log.warning("%s is left out: its integration does not finish.", name)
     return None
 
 
-def trajectories(systems: Sequence[str], batch: int, batches: int) -> xr.Dataset:
-    """Every `batches`th of the `systems`, or of all if none is named. Each is standardised."""
-    known = required("dysts.systems").get_attractor_list("continuous_no_delay")
+def trajectories(
+    systems: Sequence[str], batch: int, batches: int, stored: Sequence[Path] = ()
+) -> xr.Dataset:
+    """Every `batches`th of the `systems`, or of all if none is named. Each is standardised.
+
+    dysts integrates them, unless a `stored` .npz file has an array for each.
+    """
+    arrays = dict(np.load(stored[0])) if stored else {}
+    known = arrays or required("dysts.systems").get_attractor_list("continuous_no_delay")
     if unknown := sorted(set(systems) - set(known)):
-        raise ValueError(f"dysts has no system without delays called {', '.join(unknown)}")
-    found = {name: _trajectory(name) for name in sorted(systems or known)[batch::batches]}
+        source = stored[0] if stored else "dysts"
+        raise ValueError(f"{source} has no system without delays called {', '.join(unknown)}")
+    names = sorted(systems or known)[batch::batches]
+    found = {name: arrays[name] if arrays else _trajectory(name) for name in names}
     return labelled(
         **{
-            name: (f"time {name}_coordinate", values, "standardised state")
+            name: (
+                f"time {name}_coordinate",
+                Scaling.of(values).apply(values),
+                "standardised state",
+            )
             for name, values in found.items()
             if values is not None
         }

@@ -1,37 +1,48 @@
 """Benchmarks that need outside data or packages, from the scores kept in resources/benchmarks."""
 
+import re
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from echoshift.papers.chaos_benchmark.summary import LOOKS, halves
+from echoshift.papers.benchmark.comparison import Comparison
+from echoshift.papers.chaos_benchmark.summary import LOOKS, halves, with_baseline
 from echoshift.papers.tables import markdown, rounded, with_interval
 from echoshift.papers.uncertainty import Estimate, bootstrap
 
-QUOTED_CASES = {
-    "silverbox": "Silverbox, multisine, mV",
-    "tanks": "Cascaded tanks, V",
-    "f16": "F-16",
-    "battery": "Battery, first cycle, %",
-    "battery_corner": "Battery, 2,000 rows, %",
+SHORT_KEYS = {
+    "silverbox_multisine": "silverbox",
+    "battery_first_cycle": "battery",
+    "battery_2000_rows": "battery_corner",
 }
 
 
-def _errors(case: xr.Dataset) -> dict[str, str]:
-    medians = np.sqrt(case.mse.dropna("trial", how="all").median("trial", skipna=False))
-    return {str(each.approach.item()): rounded(each.item(), 3) for each in medians}
+def _quoted_part(scores: xr.Dataset, baseline: xr.Dataset) -> dict[str, Any]:
+    both, found = Comparison.of(scores, baseline), dict[str, Any]()
+    present, old = (both.cases(each)[both.rules.measure] for each in (both.present, both.baseline))
+    for (name, case), row in present.assign(baseline=old["ours"]).iterrows():
+        key = "_".join([name, *re.sub(r"[,']", "", case).split()])
+        found |= {f"{SHORT_KEYS.get(key, key)}.{k}": rounded(v, 3) for k, v in row.items()}
+    for group, each in {"": both, "_set_aside": both.only(set_aside=True)}.items():
+        if len(each.present):
+            key = scores.part + group
+            found[f"{key}.trials"] = len(each.present)
+            found[f"{key}.sets"] = len(each.present.index.unique("set"))
+            for suffix, trials in {"": each.present, ".baseline": each.baseline}.items():
+                found |= {f"{key}.{k}{suffix}": v for k, v in each.statistics(trials).items()}
+    return found
 
 
-def sensor_table(sensor: xr.Dataset) -> str:
-    def row(case: xr.Dataset) -> list[str]:
-        ratios = case.ratio.dropna("trial").values
-        spread = [np.median(ratios), max(ratios)][: len(ratios)] if len(ratios) else [np.nan]
-        band = f"{float(case.coverage.mean()):.0%}", rounded(float(case.width.median()))
-        return [case.case.item(), *_errors(case).values(), ", ".join(map(rounded, spread)), *band]
+def quoted_parts(files: list[xr.Dataset]) -> dict[str, Any]:
+    """Return the figures of one estimator. `files` has each part's record and then its baseline.
 
-    header = ["Case", "Ours", "Linear filter", "Scratch", "Reuse", "Ratio", "Band covers", "Width"]
-    return markdown(header, (row(sensor.sel(case=name)) for name in sensor.case))
+    The keys are CASE.APPROACH, such as mirror_500_rows.ours or tanks.baseline, and PART.STATISTIC,
+    such as transfer.over_rival or transfer_set_aside.over_rival.baseline.
+    """
+    parts = map(_quoted_part, files[::2], files[1::2])
+    found = {key: value for part in parts for key, value in part.items()}
+    return found | {"commit": files[0].attrs["commit"][:7]}
 
 
 def _valid_times(scores: xr.Dataset) -> Estimate:
@@ -40,9 +51,9 @@ def _valid_times(scores: xr.Dataset) -> Estimate:
     return bootstrap(lambda each: np.median(each, axis=0), periods)
 
 
-def chaos_table(chaos: xr.Dataset) -> str:
+def chaos_table(chaos: xr.Dataset, baseline: xr.Dataset) -> str:
     rows = []
-    for half, scores in halves(chaos).items():
+    for half, scores in halves(with_baseline(chaos, baseline)).items():
         times = _valid_times(scores)
         for index, method in enumerate(scores.approach.values):
             own = scores.sel(approach=method).mean("system")
@@ -56,16 +67,9 @@ def chaos_table(chaos: xr.Dataset) -> str:
     return markdown(["Systems", "Method", *tasks, "Run away, %", "Band covers, %"], rows)
 
 
-def quoted_sensor(sensor: xr.Dataset) -> dict[str, Any]:
-    return {
-        f"{key}.{method}": error
-        for key, name in QUOTED_CASES.items()
-        for method, error in _errors(sensor.sel(case=name)).items()
-    } | {"commit": sensor.attrs["commit"][:7]}
-
-
-def quoted_chaos(chaos: xr.Dataset) -> dict[str, Any]:
-    """On the systems that had no part in the design."""
+def quoted_chaos(files: list[xr.Dataset]) -> dict[str, Any]:
+    """On the systems that had no part in the design. `files` are the record and its baseline."""
+    chaos = with_baseline(*files)
     *_, scores = halves(chaos).values()
     times = _valid_times(scores)
     return {

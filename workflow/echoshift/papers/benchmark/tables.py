@@ -1,0 +1,96 @@
+"""The benchmark's tables. A figure in brackets is the baseline's."""
+
+import pandas as pd
+import xarray as xr
+
+from echoshift.papers.benchmark.catalogue import PARTS, SETS
+from echoshift.papers.benchmark.comparison import Comparison
+from echoshift.papers.tables import markdown, rounded
+
+APPROACHES = {
+    "scratch": "Scratch",
+    "reuse": "Reuse",
+    "linear": "Linear",
+    "constant": "Constant",
+    "seasonal": "Seasonal naive",
+    "persistence": "Persistence",
+}
+STATISTICS = {
+    "over_rival": "{measure} over {rival}: geometric mean",
+    "over_rival_tail": "The same: 95th percentile",
+    "over_rival_worst": "The same: worst {unit}",
+    "over_baseline": "{measure} over the baseline's: geometric mean",
+    "over_baseline_worst": "The same: worst {unit}",
+    "interval_over_baseline": "Interval score over the baseline's: geometric mean",
+    "coverage": "Mean coverage of the 90% band, %",
+    "covered": "Share of the {unit}s with at least 80% covered, %",
+    "seconds": "Seconds: geometric mean",
+}
+_WORDS = {
+    "identification": ("RMSE", "the better rival's", "test"),
+    "transfer": ("MSE", "the better of scratch and reuse", "window"),
+    "forecasting": ("Error", "the best rival's", "set"),
+    "forecast_transfer": ("Horizon", "the better of scratch and reuse", "case"),
+}
+
+
+def _beside(present: float, baseline: float, digits: int = 2) -> str:
+    return f"{rounded(present, digits)} ({rounded(baseline, digits)})"
+
+
+def summary(scores: xr.Dataset, baseline: xr.Dataset) -> str:
+    """Return the statistics of a part, with a column of their own for any set-aside pairs."""
+    whole = Comparison.of(scores, baseline)
+    groups = {"Designed on": whole.only(set_aside=False), "Set aside": whole.only(set_aside=True)}
+    groups = {name: each for name, each in groups.items() if len(each.present)}
+    groups = groups | {"All": whole} if len(groups) > 1 else {"Ours (baseline)": whole}
+    columns = [
+        (each.statistics(each.present), each.statistics(each.baseline)) for each in groups.values()
+    ]
+    measure, rival, unit = _WORDS[scores.part]
+    rows = [
+        [
+            STATISTICS[key].format(measure=measure, rival=rival, unit=unit),
+            *(_beside(present[key], old[key]) for present, old in columns),
+        ]
+        for key in columns[0][0]
+    ]
+    if whole.rules.by_trial:
+        rows.insert(0, ["Windows", *(str(len(each.present)) for each in groups.values())])
+    return markdown(["Statistic", *groups], rows)
+
+
+def cases(scores: xr.Dataset, baseline: xr.Dataset) -> str:
+    """Return a row for each case of each set."""
+    both = Comparison.of(scores, baseline)
+    measure, present, old = both.rules.measure, both.cases(both.present), both.cases(both.baseline)
+    rivals = [name for name in APPROACHES if name in present[measure]]
+
+    def ours(column: str, digits: int = 2, factor: int = 1) -> list[str]:
+        pairs = zip(present[column, "ours"], old[column, "ours"], strict=True)
+        return [_beside(factor * now, factor * before, digits) for now, before in pairs]
+
+    def worst_windows(trials: pd.DataFrame) -> pd.Series:
+        return both.over_rivals(trials).groupby(["set", "case"], sort=False).max()
+
+    titles = [
+        SETS[name].title + "*" * SETS[name].set_aside + f": {case}" * bool(case)
+        for name, case in present.index
+    ]
+    columns = {"Set": titles, "Ours": ours(measure, 3)}
+    columns |= {APPROACHES[n]: [rounded(each, 3) for each in present[measure, n]] for n in rivals}
+    if both.rules.by_trial:
+        ratios = map(worst_windows, (both.present, both.baseline))
+        columns["Worst ratio"] = list(map(_beside, *ratios))
+    else:
+        columns["Ratio"] = list(map(_beside, both.over_rivals(present), both.over_rivals(old)))
+    columns |= {"Covers, %": ours("coverage", factor=100), "Interval score": ours("interval")}
+    columns["Seconds"] = ours("seconds")
+    return markdown(list(columns), zip(*columns.values(), strict=True))
+
+
+def report(scores: xr.Dataset, baseline: xr.Dataset) -> str:
+    """Return both tables of a part, and name the sets that were left out."""
+    missing = [name for name in PARTS[scores.part] if name not in scores["set"].values]
+    note = [f"Left out: {', '.join(missing)}.\n"] if missing else []
+    return "\n".join([cases(scores, baseline), summary(scores, baseline), *note])
