@@ -5,7 +5,7 @@
 # make record   keep the benchmark's results in resources/benchmarks
 # make pins     refresh requirements.txt and envs/
 
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 CORES ?= 8
 BIN := .venv/bin
 
@@ -23,7 +23,8 @@ all: setup
 setup: .venv/.ready
 
 .venv/.ready: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or newer is needed: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' \
+		|| { echo "Python 3.14 is needed: install it, or name it with make PYTHON=..."; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(call install,.venv,requirements.txt)
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .

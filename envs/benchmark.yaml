@@ -2,18 +2,17 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.11
+  - python=3.14
   - pip
   - pip:
       - annotated-types==0.9.0
       - certifi==2026.10.19.post1
       - cftime==1.6.7
-      - chardet==7.8.0
+      - chardet==7.9.0
       - click==8.5.1
       - cloudpickle==3.1.3
       - colorama==0.4.6 ; sys_platform == 'win32'
-      - contourpy==1.3.3 ; python_full_version < '3.12'
-      - contourpy==1.4.0 ; python_full_version >= '3.12'
+      - contourpy==1.4.0
       - cycler==0.12.1
       - dysts==0.96
       - filelock==4.7.0
@@ -26,9 +25,8 @@ dependencies:
       - narwhals==2.31.0
       - netcdf4==1.7.6
       - numba==0.68.1
-      - numpy==2.4.6 ; python_full_version < '3.12'
-      - numpy==2.5.5 ; python_full_version >= '3.12'
-      - packaging==25.0
+      - numpy==2.5.5
+      - packaging==26.4
       - pandas==2.3.3
       - pillow==13.1.0
       - psutil==7.2.2
@@ -40,15 +38,12 @@ dependencies:
       - python-dateutil==4.0.0
       - pytz==2026.6
       - reservoirpy==0.4.3
-      - scikit-learn==1.9.1 ; python_full_version < '3.12'
-      - scikit-learn==1.10.0 ; python_full_version >= '3.12'
-      - scipy==1.17.1 ; python_full_version < '3.12'
-      - scipy==1.18.1 ; python_full_version >= '3.12'
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
       - threadpoolctl==3.8.0
       - toolz==0.12.1
       - tqdm==4.70.2
       - typing-extensions==4.16.0
       - typing-inspection==0.4.5
       - tzdata==2026.6
-      - xarray==2026.9.0 ; python_full_version < '3.12'
-      - xarray==2026.12.0 ; python_full_version >= '3.12'
+      - xarray==2026.12.0

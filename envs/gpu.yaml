@@ -2,17 +2,16 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.11
+  - python=3.14
   - pip
   - pip:
       - certifi==2026.10.19.post1
       - cftime==1.6.7
-      - chardet==7.8.0
+      - chardet==7.9.0
       - click==8.5.1
       - cloudpickle==3.1.3
       - colorama==0.4.6 ; sys_platform == 'win32'
-      - contourpy==1.3.3 ; python_full_version < '3.12'
-      - contourpy==1.4.0 ; python_full_version >= '3.12'
+      - contourpy==1.4.0
       - cuda-bindings==13.5.1
       - cuda-core==1.3.1
       - cuda-pathfinder==1.10.2
@@ -44,12 +43,9 @@ dependencies:
       - pyfftw==0.15.1
       - pyparsing==3.3.4
       - python-dateutil==4.0.0
-      - scikit-learn==1.9.1 ; python_full_version < '3.12'
-      - scikit-learn==1.10.0 ; python_full_version >= '3.12'
-      - scipy==1.17.1 ; python_full_version < '3.12'
-      - scipy==1.18.1 ; python_full_version >= '3.12'
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
       - threadpoolctl==3.8.0
       - tqdm==4.70.2
       - tzdata==2026.6
-      - xarray==2026.9.0 ; python_full_version < '3.12'
-      - xarray==2026.12.0 ; python_full_version >= '3.12'
+      - xarray==2026.12.0

@@ -2,38 +2,37 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.11
+  - python=3.14
   - pip
   - pip:
       - certifi==2026.10.19.post1
       - cftime==1.6.7
-      - chardet==7.4.3
-      - click==8.5.0
+      - chardet==7.9.0
+      - click==8.5.1
       - cloudpickle==3.1.3
       - colorama==0.4.6 ; sys_platform == 'win32'
-      - contourpy==1.3.3 ; python_full_version < '3.12'
-      - contourpy==1.4.0 ; python_full_version >= '3.12'
+      - contourpy==1.4.0
       - cycler==0.12.1
-      - filelock==4.2.0
+      - filelock==4.7.0
       - fonttools==4.69.1
       - joblib==1.6.0
       - kiwisolver==1.5.1
       - llvmlite==0.50.0
       - matplotlib==3.11.2
       - narwhals==2.31.0
-      - netcdf4==1.7.4
-      - numba==0.68.0
-      - numpy==2.4.6
+      - netcdf4==1.7.6
+      - numba==0.68.1
+      - numpy==2.5.5
       - packaging==25.0
-      - pandas==3.0.6
-      - pillow==13.0.0
+      - pandas==3.1.2
+      - pillow==13.1.0
       - psutil==7.2.2
       - pyfftw==0.15.1
       - pyparsing==3.3.4
       - python-dateutil==4.0.0
-      - scikit-learn==1.9.1
-      - scipy==1.17.1
-      - threadpoolctl==3.7.0
-      - tqdm==4.70.1
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
+      - threadpoolctl==3.8.0
+      - tqdm==4.70.2
       - tzdata==2026.6
-      - xarray==2026.9.0
+      - xarray==2026.12.0

@@ -47,7 +47,7 @@ def working(task: str) -> Iterator[Callable[..., None]]:
         yield lambda share, subject="": report(share, f"{task} {subject}".strip())
 
 
-def in_parallel(
+def in_parallel[Result](
     jobs: Sequence[Callable[[], Result]], report: Callable[[float], None] = lambda share: None
 ) -> list[Result]:
     """On threads, as many as OMP_NUM_THREADS allows. `report` is told the share that is done."""

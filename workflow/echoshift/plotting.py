@@ -47,7 +47,7 @@ class Sheet(Figure):
         super().__init__(figsize=(width, height))
 
     @classmethod
-    def of_panels(cls, count: int, columns: int, height: float) -> tuple["Sheet", list[Axes]]:
+    def of_panels(cls, count: int, columns: int, height: float) -> tuple[Sheet, list[Axes]]:
         rows = -(-count // columns)
         figure = cls(PAGE, 0.5 + height * rows)
         return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
@@ -68,7 +68,7 @@ class Sheet(Figure):
         Path(fname).write_bytes(drawn.getvalue())
 
 
-def styled(draw: Callable[_Arguments, Figure]) -> Callable[_Arguments, Figure]:
+def styled[**Arguments](draw: Callable[_Arguments, Figure]) -> Callable[_Arguments, Figure]:
     @wraps(draw)
     def in_style(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> Figure:
         with mpl.rc_context(_SETTINGS):

@@ -26,7 +26,7 @@ class Folds:
     always: tuple[Regression, ...] = ()  # Samples that no fold holds out.
 
     @classmethod
-    def of(cls, blocks: Iterable[tuple[Array, Block]], edges: Rows, keep: Rows) -> "Folds":
+    def of(cls, blocks: Iterable[tuple[Array, Block]], edges: Rows, keep: Rows) -> Folds:
         """From consecutive blocks of (states, samples). `keep` lists sample numbers in order."""
         parts: dict[int, Regression] = {}
         kept, done = [], 0
@@ -53,5 +53,5 @@ class Folds:
 
         before = list(accumulate([pool(self.parts[0], *self.always), *self.parts[1:]], pool))
         after = list(accumulate(self.parts[:0:-1], pool))[::-1]
-        middle = map(pool, before, after[1:])
+        middle = map(pool, before, after[1:], strict=False)
         return [pool(after[0], *self.always), *middle, *before[-2:]]

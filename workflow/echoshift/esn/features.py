@@ -41,7 +41,7 @@ class FeatureMap:
     @classmethod
     def linear(
         cls, inputs: int, input_lags: int, outputs: int = 0, output_lags: int = 0
-    ) -> "FeatureMap":
+    ) -> FeatureMap:
         weights = np.zeros((0, inputs * input_lags + outputs * output_lags))
         return cls(
             Reservoir(sparse.csr_array((0, 0)), weights, np.zeros(0)), input_lags, output_lags

@@ -72,7 +72,7 @@ class Regression:
     count: int
 
     @classmethod
-    def of(cls, blocks: Iterable[Block], earlier: "Regression | None" = None) -> "Regression":
+    def of(cls, blocks: Iterable[Block], earlier: Regression | None = None) -> Regression:
         """Of these samples, together with any that were reduced `earlier`."""
         factor, count = (earlier.factor.copy("F"), earlier.count) if earlier else (None, 0)
         known = earlier.features if earlier else 0
@@ -92,7 +92,7 @@ class Regression:
         return cls(factor, known, count)
 
     @classmethod
-    def pooled(cls, parts: Sequence["Regression"]) -> "Regression":
+    def pooled(cls, parts: Sequence[Regression]) -> Regression:
         """Of all the samples of several regressions."""
         factor = parts[0].factor.copy("F")
         for part in parts[1:]:

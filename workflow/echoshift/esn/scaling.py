@@ -17,7 +17,7 @@ class Scaling(NamedTuple):
     scale: Array
 
     @classmethod
-    def of(cls, values: Array) -> "Scaling":
+    def of(cls, values: Array) -> Scaling:
         """Of each column, ignoring NaN. A constant column is centred and no more."""
         spread = np.where(is_constant(values), 1.0, np.nanstd(values, axis=0))
         return cls(np.nanmean(values, axis=0), spread)

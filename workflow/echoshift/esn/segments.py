@@ -18,16 +18,16 @@ class Segment(NamedTuple):
     offsets: Array  # How long after its row each output was measured, from -0.5 to 0.5 rows.
 
     @classmethod
-    def on_grid(cls, inputs: Array, outputs: Array) -> "Segment":
+    def on_grid(cls, inputs: Array, outputs: Array) -> Segment:
         return cls(inputs, outputs, np.zeros(outputs.shape))
 
-    def rows(self, chosen: slice) -> "Segment":
+    def rows(self, chosen: slice) -> Segment:
         return Segment(*(part[chosen] for part in self))
 
-    def output(self, column: int) -> "Segment":
+    def output(self, column: int) -> Segment:
         return Segment(self.inputs, self.outputs[:, [column]], self.offsets[:, [column]])
 
-    def scaled(self, inputs: Scaling, outputs: Scaling) -> "Segment":
+    def scaled(self, inputs: Scaling, outputs: Scaling) -> Segment:
         return Segment(inputs.apply(self.inputs), outputs.apply(self.outputs), self.offsets)
 
     def labelled(self, washout: int = 0) -> NDArray[np.intp]:

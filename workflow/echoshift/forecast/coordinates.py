@@ -22,7 +22,7 @@ class Series(NamedTuple):
     inputs: Array
     times: Array
 
-    def rows(self, chosen: slice) -> "Series":
+    def rows(self, chosen: slice) -> Series:
         return Series(*(part[chosen] for part in self))
 
 
@@ -66,7 +66,7 @@ class Coordinates:
         trend: Array,
         basis: Array | None,
         model: OneStepModel | None,
-    ) -> "Coordinates":
+    ) -> Coordinates:
         inputs = Scaling.of(np.vstack([each.inputs for each in recordings]))
         rows = max(len(each.times) for each in recordings)
         found = cls(trend, Scaling(np.zeros(1), np.ones(1)), inputs, rows, basis, model)
@@ -95,7 +95,7 @@ class Coordinates:
         outputs = self.outputs.undo(outputs)
         return outputs if self.basis is None else outputs @ self.basis.T
 
-    def convert(self, segment: Segment, origin: "Coordinates") -> Segment:
+    def convert(self, segment: Segment, origin: Coordinates) -> Segment:
         """From other coordinates on the same basis."""
         inputs, outputs = origin.inputs.undo(segment.inputs), origin.outputs.undo(segment.outputs)
         return Segment.on_grid(inputs, outputs).scaled(self.inputs, self.outputs)

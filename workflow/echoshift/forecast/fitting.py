@@ -55,7 +55,7 @@ def _finished(
     coordinates, seen = trials.coordinates, list(trials.segments)
     # Analogues cannot follow known inputs, so then the linear model takes over from a runaway.
     fallback = rivals["linear" if trials.inputs.size else "analogues"]
-    held_out = {"model": list(map(Guarded.of, best.held_out, fallback.held_out))}
+    held_out = {"model": list(map(Guarded.of, best.held_out, fallback.held_out, strict=False))}
     guarded = Guarded.of(best.whole, fallback.whole)
     values = np.vstack([each.outputs - coordinates.baseline(each, each.times) for each in data])
     values = values[~np.isnan(values).any(axis=1)]

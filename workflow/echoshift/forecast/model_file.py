@@ -81,7 +81,9 @@ def _tuned(entry: Entry, model: OneStepModel | None) -> Tuned:
         return Coordinates(**own)
 
     home, predictors, (lengths, *parts), washout = entry["source"]
-    excerpts = list(map(Segment, *(np.split(part, lengths.cumsum()[:-1]) for part in parts)))
+    excerpts = list(
+        map(Segment, *(np.split(part, lengths.cumsum()[:-1]) for part in parts), strict=False)
+    )
     predictors = {name: _predictor(each) for name, each in predictors.items()}
     entry |= {
         "coordinates": coordinates(entry["coordinates"]),

@@ -119,7 +119,7 @@ class Guarded:
     fallback: Predictor
 
     @classmethod
-    def of(cls, predictor: Predictor, fallback: Predictor) -> "Guarded":
+    def of(cls, predictor: Predictor, fallback: Predictor) -> Guarded:
         if isinstance(fallback, Analogues):
             fallback = replace(fallback, memory=min(fallback.memory, predictor.memory))
         return cls(predictor, fallback)

@@ -36,7 +36,7 @@ class Skill(NamedTuple):
     spread: Array  # (2, column), about any trend.
 
     @classmethod
-    def of(cls, trials: Trials, held_out: Mapping[str, Sequence[Any]], values: Array) -> "Skill":
+    def of(cls, trials: Trials, held_out: Mapping[str, Sequence[Any]], values: Array) -> Skill:
         """From each method's predictor for each fold. `values` are the outputs, less any trend."""
         steps, coordinates = min(LONGEST, int(trials.left.max())), trials.coordinates
         residuals = {}

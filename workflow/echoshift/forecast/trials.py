@@ -58,7 +58,7 @@ class Trials:
     @classmethod
     def of(
         cls, segments: Sequence[Segment], coordinates: Coordinates, washout: int | None, seed: int
-    ) -> "Trials":
+    ) -> Trials:
         lengths = np.sort([len(each.outputs) for each in segments] or [0])
         usual = lengths[np.searchsorted(lengths.cumsum(), lengths.sum() / 2)]
         washout = max(
@@ -76,10 +76,10 @@ class Trials:
         steps = min(max(16 * slowness, 100), 300, int(found.left.max()))
         return replace(found, timescale=slowness, steps=steps)
 
-    def like(self, segments: Sequence[Segment], washout: int) -> "Trials":
+    def like(self, segments: Sequence[Segment], washout: int) -> Trials:
         return replace(self, segments=segments, washout=washout)
 
-    def excerpts(self, rows: int) -> "Trials":
+    def excerpts(self, rows: int) -> Trials:
         if len(self.outputs) <= rows + self.washout * len(self.segments):
             return self
         return self.like(excerpts(self.segments, self.washout, rows), self.washout)

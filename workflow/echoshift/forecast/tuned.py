@@ -70,7 +70,7 @@ class Tuned:
 
     def _strangeness(self, inputs: Array, outputs: Array) -> float:
         """0 within the fitted range, and 1 at the limits of what is plausible."""
-        return max(map(_excess, (inputs, outputs), self.extremes)) / MARGIN
+        return max(map(_excess, (inputs, outputs), self.extremes, strict=False)) / MARGIN
 
     def _answer(
         self, history: Series, inputs: Array, past: Array, found: Array, kept: int

@@ -17,7 +17,7 @@ class Estimate(NamedTuple):
     low: Any
     high: Any
 
-    def at(self, index: Any) -> "Estimate":
+    def at(self, index: Any) -> Estimate:
         return Estimate(*(each[index] for each in self))
 
 

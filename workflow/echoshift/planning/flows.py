@@ -37,7 +37,7 @@ class Flow:
     initial: str | Config | None  # A file, or a `series` and the `time` of one of its snapshots.
 
     @classmethod
-    def from_config(cls, entry: Config, folder: Path | None) -> "Flow":
+    def from_config(cls, entry: Config, folder: Path | None) -> Flow:
         """`folder` is the library of stored members."""
         flow = {key: value for key, value in entry.items() if key not in _NOT_PARAMETERS}
         if "initial" in entry:

@@ -13,7 +13,7 @@ class Column(NamedTuple):
     unit: str = ""
 
     @classmethod
-    def of(cls, title: str, unit: str = "") -> "Column":
+    def of(cls, title: str, unit: str = "") -> Column:
         """`unit` is one that stands elsewhere: in a row of units, or an attribute."""
         bracketed = _WITH_UNIT.fullmatch(title := title.strip())
         return cls(title, bracketed[2].strip() if bracketed else unit.strip(" ()[]"))

@@ -106,7 +106,7 @@ class Layout:
     named: bool
 
     @classmethod
-    def of(cls, data: Data, prefix: str, most: int) -> "Layout":
+    def of(cls, data: Data, prefix: str, most: int) -> Layout:
         if not (found := as_recordings(data)):
             raise ValueError("too few rows: there is no data")
         columns, count = found[0].columns, found[0].values.shape[1]
@@ -115,11 +115,11 @@ class Layout:
         return cls(columns or tuple(Column(f"{prefix}{i}") for i in range(count)), bool(columns))
 
     @classmethod
-    def restored(cls, columns: Sequence[Sequence[str]], named: bool) -> "Layout":
+    def restored(cls, columns: Sequence[Sequence[str]], named: bool) -> Layout:
         return cls(tuple(Column(*column) for column in columns), named)
 
     @classmethod
-    def of_names(cls, names: Sequence[str], named: bool) -> "Layout":
+    def of_names(cls, names: Sequence[str], named: bool) -> Layout:
         return cls(tuple(map(Column.of, names)), named)
 
     @property

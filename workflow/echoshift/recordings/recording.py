@@ -59,7 +59,7 @@ class Recording:
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, rows: slice) -> "Recording":
+    def __getitem__(self, rows: slice) -> Recording:
         return replace(
             self, values=self.values[rows], time=self.time[rows], places=self.places[rows]
         )
@@ -69,7 +69,7 @@ class Recording:
         """The times; in seconds, if their unit is known."""
         return self.time * (seconds_in(self.clock.units if self.clock else "") or 1)
 
-    def take(self, part: slice) -> "Recording":
+    def take(self, part: slice) -> Recording:
         """Some of the columns."""
         return replace(
             self, values=self.values[:, part], columns=self.columns and self.columns[part]
@@ -79,7 +79,7 @@ class Recording:
         return repr(self.columns[column].name) if self.columns else f"column {column}"
 
     @staticmethod
-    def joined(parts: Sequence["Recording"]) -> "Recording":
+    def joined(parts: Sequence[Recording]) -> Recording:
         if len(filled := [part for part in parts if len(part)] or parts[:1]) == 1:
             return filled[0]
         values, time, places = map(

@@ -39,7 +39,7 @@ class Sampling(NamedTuple):
     counts: bool
 
     @classmethod
-    def of(cls, recordings: Sequence[Recording]) -> "Sampling":
+    def of(cls, recordings: Sequence[Recording]) -> Sampling:
         """The typical step; but so long that 95% of a solver's adaptive steps can be bridged."""
         timed = [each for each in recordings if each.clock and not each.clock.counts]
         steps = np.concatenate([steps_of(each) for each in timed or recordings])

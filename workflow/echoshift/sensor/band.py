@@ -30,7 +30,7 @@ class Band(NamedTuple):
         input_range: Array,
         drift: float,
         extrapolation_error: float,
-    ) -> "Band":
+    ) -> Band:
         """From predictions shaped (member, row). `factor` is a conformal quantile."""
         residuals = held_out.mean(axis=0) - measured
         floor = float(np.median(abs(residuals)) ** 2 + 1e-300)

@@ -24,7 +24,7 @@ class Network(NamedTuple):
     def run(self, inputs: Array) -> Array:
         return self.features.run(self.readout, self.scaling.apply(inputs), self.bound)
 
-    def times(self, factor: Array | float) -> "Network":
+    def times(self, factor: Array | float) -> Network:
         return self._replace(gains=self.gains * factor)
 
 

@@ -98,7 +98,7 @@ class Sensor:
         layouts: tuple[Layout, Layout],
         flat: bool,
         settings: Settings,
-    ) -> "Sensor":
+    ) -> Sensor:
         settings.check()
         segments = as_segments(X, y, sampling := Sampling.of(X), settings.missing)
         _require_variation(segments, layouts, "source")
@@ -122,7 +122,7 @@ class Sensor:
             target=[],
         )
 
-    def adapt(self, X: Recordings, y: Recordings, keep: bool = False) -> "Sensor":
+    def adapt(self, X: Recordings, y: Recordings, keep: bool = False) -> Sensor:
         """From the source, to this target; and to the earlier one too, if we are to `keep` it."""
         if keep and self.target is None:
             raise ValueError(

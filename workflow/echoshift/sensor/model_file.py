@@ -91,6 +91,6 @@ def read(path: Path) -> Sensor:
     if entry["target"]:
         lengths, *parts = entry["target"]
         entry["target"] = list(
-            map(Segment, *(np.split(part, lengths.cumsum()[:-1]) for part in parts))
+            map(Segment, *(np.split(part, lengths.cumsum()[:-1]) for part in parts), strict=False)
         )
     return Sensor(**entry)

@@ -24,7 +24,7 @@ class Envelope(NamedTuple):
     roughest: Array  # The greatest |Δ³u|. In a smooth signal, noise raises it long before it shows.
 
     @classmethod
-    def of(cls, sequences: Sequence[Array]) -> "Envelope":
+    def of(cls, sequences: Sequence[Array]) -> Envelope:
         quietest = np.full((SCALES, sequences[0].shape[1]), np.nan)
         roughest = np.max(
             [abs(np.diff(each, 3, axis=0)).max(axis=0, initial=0) for each in sequences], axis=0
@@ -36,11 +36,11 @@ class Envelope(NamedTuple):
                 quietest[scale] = np.fmin(quietest[scale], least)
         return cls(np.quantile(np.vstack(sequences), [0, 0.5, 1], axis=0), quietest, roughest)
 
-    def converted(self, old: Scaling, new: Scaling) -> "Envelope":
+    def converted(self, old: Scaling, new: Scaling) -> Envelope:
         limits, ratio = new.undo(old.apply(self.limits)), new.scale / old.scale
         return Envelope(limits, self.quietest * ratio, self.roughest * ratio)
 
-    def __or__(self, other: "Envelope") -> "Envelope":
+    def __or__(self, other: Envelope) -> Envelope:
         both = np.array([self.limits, other.limits])
         limits = np.array([both[:, 0].min(axis=0), both[:, 1].mean(axis=0), both[:, 2].max(axis=0)])
         return Envelope(

@@ -30,7 +30,7 @@ class Answer(NamedTuple):
     extrapolated: NDArray[np.bool_]
 
     @classmethod
-    def joined(cls, parts: list["Answer"]) -> "Answer":
+    def joined(cls, parts: list[Answer]) -> Answer:
         rows, *arrays = zip(*parts, strict=True)
         return cls(Recording.joined(rows), *map(np.concatenate, arrays))
 

@@ -45,7 +45,7 @@ class Validation:
         inputs: Scaling,
         output: Scaling,
         choice: str,
-    ) -> "Validation":
+    ) -> Validation:
         """From each method's scaled predictions, shaped (member, row)."""
         means = {method: each.mean(axis=0) for method, each in held_out.items()}
         model, scale = next(iter(held_out.values())), output.scale.item()

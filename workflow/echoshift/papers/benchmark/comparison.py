@@ -50,13 +50,13 @@ class Comparison(NamedTuple):
     baseline: pd.DataFrame
 
     @classmethod
-    def of(cls, scores: xr.Dataset, baseline: xr.Dataset) -> "Comparison":
+    def of(cls, scores: xr.Dataset, baseline: xr.Dataset) -> Comparison:
         """Compare two files of one part."""
         present, old = _by_trial(scores), _by_trial(baseline)
         rivals = present.drop(columns=old.columns, errors="ignore")
         return cls(RULES[scores.part], present, rivals.join(old))
 
-    def only(self, set_aside: bool) -> "Comparison":
+    def only(self, set_aside: bool) -> Comparison:
         """Return the comparison on the sets that are set aside, or on the others."""
         chosen = [SETS[name].set_aside == set_aside for name, _, _ in self.present.index]
         return self._replace(present=self.present[chosen], baseline=self.baseline[chosen])

@@ -73,7 +73,7 @@ def judged(
     return found
 
 
-def timed(work: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
+def timed[Result](work: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
     """Return what `work(*arguments)` returns, and the seconds that it took."""
     started = time.perf_counter()
     result = work(*arguments)

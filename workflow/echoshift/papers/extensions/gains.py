@@ -28,7 +28,7 @@ class Case:
     scores: xr.Dataset
 
     @classmethod
-    def of(cls, seeds: list[xr.Dataset]) -> "Case":
+    def of(cls, seeds: list[xr.Dataset]) -> Case:
         return cls(xr.concat(seeds, "seed").median("seed", keep_attrs=True, skipna=False))
 
     @property
