@@ -103,7 +103,7 @@ def closed_loop(library):
     histories = series[100 + 7 * np.arange(RUNS)[:, None] + np.arange(HISTORY + 1)]
     if library == "echoshift":
         return lambda: forecaster.predict(histories, STEPS)[:, :50]
-    network = forecaster.network_
+    network = forecaster.fitted_.network
     scaled = network.scaling.apply(histories)
     import jax
 

@@ -5,7 +5,7 @@ import pytest
 from echoshift import Forecaster, ForecastSettings
 from echoshift.esn.tuning import Axis, maximise
 from echoshift.forecast.horizon import horizons
-from echoshift.forecast.pod import lifted, pod
+from echoshift.models.pod import lifted, pod
 from echoshift.papers.lesjak_doan import search
 from echoshift.papers.lesjak_doan.protocol import Setup
 from echoshift.systems import charney_devore
@@ -41,7 +41,11 @@ def test_training_and_the_closed_loop_follow_the_equations(values):
     forecaster = Forecaster(ForecastSettings(size=21, ridge=ridge), model, washout=washout).fit(
         data
     )
-    reservoir, mean, scale = forecaster.network_.reservoir, data.mean(axis=0), data.std(axis=0)
+    reservoir, mean, scale = (
+        forecaster.fitted_.network.reservoir,
+        data.mean(axis=0),
+        data.std(axis=0),
+    )
 
     def features(rows):
         inputs = np.hstack([(model(rows) - mean) / scale, (rows - mean) / scale])

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.signal import lfilter
 
 from echoshift import Forecaster
-from echoshift.forecast.pod import lifted, pod
+from echoshift.models.pod import lifted, pod
 from echoshift.papers.chaos_benchmark.rivals import parroting
 from echoshift.papers.chaos_benchmark.scores import valid_periods
 from echoshift.systems import charney_devore, kuramoto_sivashinsky, lorenz
@@ -89,7 +89,7 @@ def test_a_river_stays_positive_and_is_forecast_as_well_as_by_persistence():
     truth = flow[starts[:, None] + np.arange(14)]
     assert found.min() >= 0
     assert rmse(found[:, 0], truth) < rmse(flow[starts - 1, None], truth)
-    assert forecaster.tuned_.family == "linear"
+    assert forecaster.fitted_.family == "linear"
 
 
 def test_white_noise_has_no_horizon():
@@ -150,7 +150,7 @@ def test_a_field_is_trained_with_noise_and_gains_from_more_data():
     series = kuramoto_sivashinsky.simulate(2500, 0.25, length=22, points=24, averaging=500)
     values = series.state.values[0]
     forecaster = Forecaster().fit(values[:2600])
-    assert forecaster.tuned_.settings["noise"] > 0
+    assert forecaster.fitted_.settings["noise"] > 0
     assert horizon(forecaster, values, 500) > 2 * horizon(
         Forecaster(washout=20).fit(values[:300]), values, 500
     )
@@ -203,8 +203,8 @@ def test_an_unrelated_source_does_no_harm(scalar):
 @pytest.mark.parametrize("family", ["kernel", "analogues"])
 def test_every_family_is_saved_whole(family, scalar, chaos, tmp_path):
     scalar.save(tmp_path / "model.nc")
-    tuned = Forecaster.load(tmp_path / "model.nc").tuned_, scalar.tuned_
-    predictors = [each.source.predictors[family] for each in tuned]
+    tuned = Forecaster.load(tmp_path / "model.nc").fitted_, scalar.fitted_
+    predictors = [each.source.families[family].models[0] for each in tuned]
     rows = np.vstack([chaos[: predictors[0].memory, :1] / 8, np.full((20, 1), np.nan)])[None]
     limits = np.array([[-9.0], [9.0]])
     found = [

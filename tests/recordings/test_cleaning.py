@@ -75,9 +75,6 @@ def test_blocks_change_nothing(cuts, spikes):
     )
     limits, (whole,) = ordinary_limits(as_recordings(np.c_[SMOOTH, SMOOTH])), as_recordings(values)
     cleaner, edges = Cleaner(limits), sorted(cuts)
-    parts = [
-        cleaner.push(whole[rows], False)
-        for rows in map(slice, [0, *edges], [*edges, None], strict=False)
-    ]
+    parts = [cleaner.push(whole[rows], False) for rows in map(slice, [0, *edges], [*edges, None])]
     found = np.vstack([part.values for part in (*parts, cleaner.push(whole[:0], True))])
     np.testing.assert_array_equal(found, Cleaner(limits).push(whole, True).values)

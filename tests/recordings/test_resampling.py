@@ -95,7 +95,7 @@ def test_blocks_change_nothing_and_answers_return_to_their_rows(kind, seed, cuts
 
     def through(edges):
         resampler, answers, parts = Resampler(GRID, whole), Answers(), []
-        for index, rows in enumerate(map(slice, [0, *edges], [*edges, None], strict=False)):
+        for index, rows in enumerate(map(slice, [0, *edges], [*edges, None])):
             placed, positions, grid = resampler.push(whole[rows], last := index == len(edges))
             parts.append(answers.push(placed, positions, grid, abs(grid), last))
         rows, _, answered, bounds = zip(*parts, strict=True)

@@ -1,3 +1,5 @@
+from copy import copy
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,10 +9,13 @@ from hypothesis import strategies as st
 from scipy.signal import lfilter
 
 from echoshift import TransferESN
-from echoshift.sensor.ensemble import mean_output
+from echoshift.esn.segments import Segment
+from echoshift.families import RESERVOIR
+from echoshift.learning.family import Pull
 from echoshift.sensor.report import verdict
 from echoshift.sensor.runner import Runner
 from echoshift.systems import lorenz
+from echoshift.tasks.free_runs import FreeRuns
 
 SMALL = {"members": 3, "size": 50}
 
@@ -41,16 +46,25 @@ def test_a_fixed_rate_is_equation_three():
     random = np.random.default_rng(0)
     u = lfilter([1], [1, -0.8], random.normal(size=3000))
     y = np.abs(lfilter([0.2], [1, -0.8], u))
-    fitted = TransferESN(mu=1e-4, members=2, size=30).fit(u, y)
-    (source,), model = fitted.sensor_.sources, fitted.adapt(u[:400], 2 * y[:400])
-    inputs, warm = source.input_scaling.apply(u[:400, None]), 400 - model.validation_["y0"].rows
-    states = source.families[0].features[1].reservoir.drive(inputs)
-    r = np.column_stack([states, inputs, np.ones(400)])[warm:]
-    others = mean_output(source.networks(source.input_scaling, first=1), u[:400, None])
-    v = (source.output_scaling.apply(2 * y[:400, None]) - others)[warm:]
-    prior = source.families[0].weight * source.families[0].readouts[1]
-    change = np.linalg.solve(r.T @ r / len(r) + 1e-4 * np.eye(32), r.T @ (v - r @ prior) / len(r))
-    assert model.sensor_.ensembles[0].networks[1].readout == pytest.approx(prior + change, abs=1e-6)
+    source = TransferESN(members=2, size=30).fit(u, y).sensor_.sources[0]
+    prior, view = source.learnt.families["reservoir"].models[1], source.task.view
+    target = FreeRuns.of([Segment.on_grid(u[:400, None], 2 * y[:400, None])], view, 100, 30, 2, 0)
+    (found,) = RESERVOIR.correct(prior, target, Pull(np.array([1e-4])))
+    inputs, labels, _ = target.segments[0]
+    r = np.column_stack([prior.features.reservoir.drive(inputs), inputs, np.ones(400)])
+    r, v = (each[min(prior.memory, 100) :] for each in (r, labels))
+    change = np.linalg.solve(r.T @ r + 1e-4 * len(r) * np.eye(32), r.T @ (v - r @ prior.readout))
+    assert found.whole.models[0].readout == pytest.approx(prior.readout + change, abs=1e-6)
+
+
+def test_the_fixed_rates_run_from_the_target_to_the_source(fitted, lorenz_frames):
+    _, target, rest = lorenz_frames
+    small, large, infinite = (
+        copy(fitted).set_params(mu=mu).adapt(target.x, target.z) for mu in (1e-10, 1e9, np.inf)
+    )
+    assert small.score(rest.x, rest.z) > 0.995 > fitted.score(rest.x, rest.z)
+    assert infinite.predict(rest.x).equals(fitted.predict(rest.x))
+    assert abs(large.predict(rest.x) - fitted.predict(rest.x)).max() < 0.01 * rest.z.std()
 
 
 def test_a_target_in_other_units_is_served(fitted, lorenz_frames):
@@ -224,9 +238,5 @@ def test_a_passing_offset_is_not_learnt_but_a_sensors_offset_is():
     reused = 1 - source.score(x, y)
     model = source.adapt(x[crest], y[crest])
     assert 1 - model.score(x, y) < 1.2 * reused
-    (validation,) = model.validation_.values()
-    residuals = y[crest] - model.predict(x[crest])
-    assert validation.passing_offset == pytest.approx(np.nanmean(residuals), rel=0.1)
-    assert validation.errors["transfer"] > np.nanmean(residuals**2)  # Held out, so no better.
-    assert verdict(validation).startswith("Undecided: an offset of ")
+    assert verdict(model.validation_["y0"]).endswith("Label a longer period.")
     assert source.adapt(x[crest], y[crest] + 20).score(x, y + 20) > 0

@@ -45,9 +45,9 @@ def test_a_stream_bridges_a_short_dropout_and_restarts_after_a_long_one(model, l
     inputs = clean.copy()
     inputs[[400, 450, 500]], inputs[600:610] = (np.nan, -9999, 900), np.nan
     found = np.array([stream.step(value)[0] for value in inputs])
-    assert np.isnan(found[[400, 450, 500]]).all()
-    assert np.nanmax(abs(found - model.predict(clean))[:600]) < 0.05
-    assert np.isnan(found[400:600]).sum() == 3
+    bridged = np.setdiff1d(np.arange(400, 600), [400, 450, 500])
+    assert abs(found - model.predict(clean))[bridged].max() < 0.05
+    assert np.isfinite(found[400:603]).all()
     np.testing.assert_array_equal(found[610:], model.predict(clean[610:]))
 
 
@@ -107,3 +107,27 @@ def test_a_long_fit_tells_the_time_left(lorenz_frames, monkeypatch, caplog):
     with caplog.at_level("INFO", "echoshift.progress"):
         TransferESN(**SMALL).fit(lorenz_frames[1].x, lorenz_frames[1].z)
     assert "fitting z, 100%, 00:00 left" in caplog.messages
+
+
+def test_a_missing_input_widens_the_band_and_leaves_no_blank(model, lorenz_frames):
+    (x, z), stream = lorenz_frames[2][["x", "z"]].values[:404].T, model.stream()
+    _, low, high = [stream.step(value) for value in x[:401]][-1]
+    for truth in z[401:]:
+        _, wide_low, wide_high = stream.step(np.nan)
+        assert wide_low < truth < wide_high
+        assert wide_high - wide_low > high - low
+        assert stream.extrapolated
+
+
+def test_a_stream_goes_on_after_a_pickle_and_after_an_update_by_one_sample(source, lorenz_frames):
+    _, target, rest = lorenz_frames
+    model = source.adapt(target.x.iloc[:-1], target.z.iloc[:-1])
+    later, stream = model.update(target.x.iloc[-1:], target.z.iloc[-1:]), model.stream()
+    assert later.validation_["z"].rows >= model.validation_["z"].rows
+    x, z = rest.x.values, rest.z.values
+    for value in x[:400]:
+        stream.step(value)
+    taken_over, copied = later.stream(after=stream), pickle.loads(pickle.dumps(stream))
+    assert copied.step(x[400]) == stream.step(x[400])
+    assert taken_over.step(x[400])[0] == pytest.approx(z[400], abs=0.1)
+    assert np.isfinite(later.stream().step(x[400])).all()

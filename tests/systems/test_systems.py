@@ -3,7 +3,7 @@ import pytest
 from scipy.integrate import solve_ivp
 from scipy.stats import ortho_group
 
-from echoshift.forecast.pod import lifted, pod
+from echoshift.models.pod import lifted, pod
 from echoshift.papers.lesjak_doan.protocol import Setup
 from echoshift.systems import charney_devore, kuramoto_sivashinsky, lorenz
 from echoshift.systems.sampling import DivergedError

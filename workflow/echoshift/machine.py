@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import psutil
 from threadpoolctl import threadpool_limits
 
 from echoshift.progress import progress
-
-Result = TypeVar("Result")
 
 
 def usable_cores() -> int:
@@ -55,7 +52,7 @@ def in_parallel[Result](
     threads = min(usable_cores(), int(allowed) if allowed.isdigit() and int(allowed) else len(jobs))
     results = []
     with ThreadPoolExecutor(max(threads, 1)) as pool:
-        for result in pool.map(lambda job: job(), jobs):
+        for result in (pool.map if min(threads, len(jobs)) > 1 else map)(lambda job: job(), jobs):
             results.append(result)
             report(len(results) / len(jobs))
     return results

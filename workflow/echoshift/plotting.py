@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from io import BytesIO
 from pathlib import Path
-from typing import Any, ParamSpec
+from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
@@ -37,7 +37,6 @@ _SETTINGS: Any = {
     "savefig.dpi": 250,
     "pdf.fonttype": 42,
 }
-_Arguments = ParamSpec("_Arguments")
 
 
 class Sheet(Figure):
@@ -68,9 +67,9 @@ class Sheet(Figure):
         Path(fname).write_bytes(drawn.getvalue())
 
 
-def styled[**Arguments](draw: Callable[_Arguments, Figure]) -> Callable[_Arguments, Figure]:
+def styled[**Arguments](draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
     @wraps(draw)
-    def in_style(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> Figure:
+    def in_style(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Figure:
         with mpl.rc_context(_SETTINGS):
             return draw(*arguments, **keywords)
 

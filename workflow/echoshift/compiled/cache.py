@@ -8,10 +8,12 @@ from typing import Any
 
 import numba
 
+_INLINED = "compiled/simd.py", "esn/kernels.py"  # What kernels of other packages call.
+
 
 @cache
 def _digest(package: Path) -> str:
-    sources = [*sorted(package.glob("*.py")), Path(__file__).with_name("simd.py")]
+    sources = [*sorted(package.glob("*.py")), *(Path(__file__).parents[1] / p for p in _INLINED)]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
 
 

@@ -1,6 +1,6 @@
 """Many closed-loop runs at once, sixteen to a SIMD pack.
 
-`kernels.run_freely` is the same recurrence for one long run, which leaves no lane idle.
+`filtering.kernels` has the same recurrence for one long run, which leaves no lane idle.
 """
 
 from typing import Any

@@ -53,5 +53,5 @@ class Folds:
 
         before = list(accumulate([pool(self.parts[0], *self.always), *self.parts[1:]], pool))
         after = list(accumulate(self.parts[:0:-1], pool))[::-1]
-        middle = map(pool, before, after[1:], strict=False)
+        middle = map(pool, before, after[1:])
         return [pool(after[0], *self.always), *middle, *before[-2:]]

@@ -14,7 +14,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from echoshift.esn import kernels
 from echoshift.esn.readout import Array
 from echoshift.esn.reservoir import Reservoir
 
@@ -79,38 +78,3 @@ class FeatureMap:
                 state = features[-1, :size]
             if rows.stop > skip:
                 yield slice(max(start, skip), rows.stop), features[max(skip - start, 0) :]
-
-    def sensitivities(
-        self, readout: Array, inputs: Array, outputs: Array
-    ) -> Iterator[tuple[slice, Array]]:
-        """∂y(t)/∂w along the free run `outputs`, for one output and no recurrent weights."""
-        size, lags = self.reservoir.size, self.output_lags
-        earlier, direct = np.zeros((lags, self.width)), readout[-1 - lags : -1, 0]
-        through_nodes = readout[:size] * self.reservoir.input_weights[:, -lags:]
-        for rows, features in self.driven(inputs, outputs):
-            slopes = (1 - features[:, :size] ** 2) @ through_nodes + direct
-            kernels.propagate(features, slopes, earlier)
-            earlier = np.vstack([earlier, features[-lags:]])[-lags:]
-            yield rows, features
-
-    def at_rest(self) -> Array:
-        features = np.zeros(self.width)
-        features[-1] = 1
-        return features
-
-    def edges(self, inputs: int) -> tuple[int, int]:
-        """Where the delayed inputs and the delayed outputs begin among the features."""
-        return self.reservoir.size, self.reservoir.size + inputs * self.input_lags
-
-    def run(self, readout: Array, inputs: Array, bound: float, state: Array | None = None) -> Array:
-        """Free run: the outputs, with the readout's own fed back. `state` is advanced in place.
-
-        An output beyond ± `bound` is clipped, and the feedback starts again from rest.
-        """
-        outputs, reservoir = np.empty((len(inputs), readout.shape[1])), self.reservoir
-        kernels.run_freely(
-            *(reservoir.entries, float(reservoir.leak), self.edges(inputs.shape[1])),
-            *(np.ascontiguousarray(readout.T), bound, self.at_rest() if state is None else state),
-            *(np.ascontiguousarray(inputs), outputs),
-        )
-        return outputs

@@ -8,6 +8,7 @@ each training row it is kernel ridge regression.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
@@ -16,6 +17,7 @@ from echoshift.esn.features import FeatureMap
 from echoshift.esn.readout import Array
 
 FADING = 2.5  # The oldest delay counts exp(-FADING) times as much as the newest.
+MOST_TAPS, MOST_VALUES = 32, 96  # That stand for a window: for each column, and for all together.
 
 
 def fading_window(lags: int, columns: int, taps: int) -> sparse.csr_array:
@@ -55,3 +57,8 @@ class RadialMap(FeatureMap):
         for rows, features in delays.driven(inputs, outputs, skip):
             points = features[:, :-1] @ self.projection.T
             yield rows, np.hstack([similarities(points, self.centres), features])
+
+
+@lru_cache(maxsize=64)
+def window_of(lags: int, columns: int) -> sparse.csr_array:
+    return fading_window(lags, columns, min(MOST_TAPS, max(MOST_VALUES // max(columns, 1), 2)))

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from echoshift.esn.readout import Array
 
 
-def is_constant(values: Array, tolerance: float = 1e-12) -> Array:
+def is_constant(values: Array, tolerance: float = 1e-12) -> NDArray[np.bool_]:
     """Whether each column varies by at most `tolerance` times its mean. NaN is ignored."""
     return np.nanstd(values, axis=0) <= tolerance * abs(np.nanmean(values, axis=0))
 

@@ -1,13 +1,18 @@
 """Unbroken, evenly sampled data, so that time never closes up over a gap."""
 
+import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.signal import correlate
 
 from echoshift.esn.readout import Array
 from echoshift.esn.scaling import Scaling
+
+REPEATED = 0.98  # The correlation at which one stretch of inputs counts as a copy of another.
+CHANGES_IN_PERIOD = 8  # A sine's correlation halves in a sixth of its period.
 
 
 class Segment(NamedTuple):
@@ -21,17 +26,24 @@ class Segment(NamedTuple):
     def on_grid(cls, inputs: Array, outputs: Array) -> Segment:
         return cls(inputs, outputs, np.zeros(outputs.shape))
 
+    @classmethod
+    def split(cls, lengths: NDArray[np.intp], *parts: Array) -> list[Segment]:
+        """Return segments of these lengths, from their inputs, outputs and offsets end to end."""
+        return list(map(cls, *(np.split(part, lengths.cumsum()[:-1]) for part in parts)))
+
     def rows(self, chosen: slice) -> Segment:
         return Segment(*(part[chosen] for part in self))
 
-    def output(self, column: int) -> Segment:
-        return Segment(self.inputs, self.outputs[:, [column]], self.offsets[:, [column]])
+    def only(self, outputs: Sequence[int]) -> Segment:
+        """Return the segment with some of its outputs."""
+        return Segment(self.inputs, self.outputs[:, outputs], self.offsets[:, outputs])
 
     def scaled(self, inputs: Scaling, outputs: Scaling) -> Segment:
         return Segment(inputs.apply(self.inputs), outputs.apply(self.outputs), self.offsets)
 
-    def labelled(self, washout: int = 0) -> NDArray[np.intp]:
-        return washout + np.flatnonzero(~np.isnan(self.outputs[washout:]).any(axis=1))
+    def any_labelled(self, washout: int = 0) -> NDArray[np.intp]:
+        """Return the rows past a washout in which any output was measured."""
+        return washout + np.flatnonzero(~np.isnan(self.outputs[washout:]).all(axis=1))
 
 
 def runs(values: Array) -> list[slice]:
@@ -49,7 +61,7 @@ def scalings(segments: Sequence[Segment]) -> tuple[Scaling, Scaling]:
 
 def excerpts(segments: Sequence[Segment], washout: int, count: int) -> list[Segment]:
     """About `count` labelled rows, in a few pieces spread over the whole recording."""
-    usable = sum(len(segment.labelled(washout)) for segment in segments)
+    usable = sum(len(segment.any_labelled(washout)) for segment in segments)
     if usable <= count:
         return list(segments)
     size = max(count // 4, 2 * washout)
@@ -58,6 +70,41 @@ def excerpts(segments: Sequence[Segment], washout: int, count: int) -> list[Segm
         for segment in segments
         for start in range(washout, len(segment.inputs), size)
     ]
-    pieces = [piece for piece in pieces if len(piece.labelled(washout))]
+    pieces = [piece for piece in pieces if len(piece.any_labelled(washout))]
     chosen = np.linspace(0, len(pieces) - 1, max(2, round(len(pieces) * count / usable)))
     return [pieces[index] for index in np.unique(chosen.round().astype(int))]
+
+
+def timescale(segments: Sequence[Segment]) -> float:
+    """Roughly the rows in which the slowest column moves by a standard deviation.
+
+    It is read from the growth of its changes with the lag, so that noise does not shorten it.
+    """
+    values = np.hstack(max(segments, key=lambda segment: len(segment.inputs))[:2])[:100_000]
+    lags = np.unique(np.geomspace(1, max(len(values) // 4, 1), 30).astype(int))
+    with warnings.catch_warnings(action="ignore"):  # An output may have no pair of labels.
+        moved = np.array([np.nanmean((values[lag:] - values[:-lag]) ** 2, axis=0) for lag in lags])
+        moved /= np.nanvar(values, axis=0)
+        least = np.nanmin(moved, axis=0)
+    # Two uncorrelated values differ by 2 variances in the mean square.
+    reached = moved - least >= 0.1 * (2 - least)
+    return float(2 * lags[reached.argmax(axis=0)].max())
+
+
+def period_of(inputs: Array) -> int:
+    """Return the rows after which standardised inputs repeat, or 0 if they do not.
+
+    A plain oscillation does not count: a period must hold many independent changes.
+    """
+    rows = len(inputs)
+    products = sum(correlate(each, each)[rows - 1 :] for each in inputs.T)
+    energy = np.square(inputs).sum(axis=1).cumsum()
+    overlap = energy[::-1] + energy[-1] - np.append(0, energy[:-1])
+    alike = (2 * products / (overlap + 1e-300))[: rows // 2 + 1]
+    parted = int(np.argmax(alike < 0.5))
+    alike[:parted] = 0
+    if not parted or alike.max() < REPEATED:
+        return 0
+    first = int(np.argmax(alike >= REPEATED))
+    period = first + int(alike[first : first + parted].argmax())
+    return period if period > CHANGES_IN_PERIOD * parted else 0

@@ -1,4 +1,4 @@
-"""Reservoirs as named arrays, which is their form in every file."""
+"""Reservoirs as named arrays, which is their form in results and in models of formats 1 and 2."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -35,14 +35,6 @@ def unpack(arrays: Mapping[Any, Any]) -> list[Reservoir]:
     stacked = stacked.toarray() if len(values) == count * size**2 else stacked
     parts = enumerate(zip(input_weights, bias, leak.tolist(), strict=True))
     return [Reservoir(stacked[i * size : (i + 1) * size], *rest) for i, rest in parts]
-
-
-def maps_entry(maps: Sequence[FeatureMap]) -> Entry:
-    """Of maps with one shape."""
-    arrays = {
-        name: np.array(values) for name, (_, values, _) in pack([m.reservoir for m in maps]).items()
-    }
-    return {"reservoirs": arrays, "lags": [maps[0].input_lags, maps[0].output_lags]}
 
 
 def maps_from(entry: Entry) -> list[FeatureMap]:

@@ -1,42 +1,33 @@
-"""Trained models as NetCDF files, with their settings as JSON in the attribute `facts`.
+"""Trained models as NetCDF files, with their structure as JSON in the attribute `facts`.
 
 From format 2 on, a line with the SHA-256 of all before it ends the file. NetCDF ignores it.
 """
 
 import hashlib
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import xarray as xr
 
-from echoshift.files import netcdf
+from echoshift.files import netcdf, trees
 from echoshift.files.atomic import replacing
 from echoshift.files.labelled import labelled
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _CHECKSUM = b"\nechoshift sha256 "
 
 Metadata = dict[str, Any]
-Variables = dict[str, tuple[str, Any, str]]
 
 
-def write(path: Path, kind: str, metadata: Metadata, variables: Variables) -> None:
-    """`metadata` becomes JSON, in which an array becomes the name of a variable that holds it."""
-    arrays: Variables = {}
-    names: dict[int, str] = {}
-
-    def refer(value: Any) -> Any:
-        if not np.ndim(value):
-            return value.item()
-        name = names.setdefault(id(value), f"fact{len(arrays)}")  # An array is stored once.
-        dimensions = " ".join(f"{name}_{axis}" for axis in range(value.ndim))
-        arrays[name] = dimensions, value, "an array that the attribute `facts` refers to"
-        return {"variable": name}
-
-    text = json.dumps(metadata, default=refer)
-    model = labelled(**variables, **arrays).assign_attrs(model=kind, facts=text)
+def write(path: Path, kind: str, fitted: Any) -> None:
+    """Store a model, as `trees` describes."""
+    tree, arrays = trees.flattened(fitted)
+    variables = {
+        name: (f"{name}_index", each, name.replace("_", " ")) for name, each in arrays.items()
+    }
+    model = labelled(**variables).assign_attrs(model=kind, facts=json.dumps(tree))
     with replacing(path) as partial:
         netcdf.write(model, partial, FORMAT_VERSION)
         digest = hashlib.sha256(partial.read_bytes()).hexdigest()
@@ -55,7 +46,8 @@ def is_model(path: Path) -> bool:
         return "facts" in file.attrs and "model" in file.attrs
 
 
-def read(path: Path, kind: str) -> tuple[xr.Dataset, Metadata]:
+def opened(path: Path, kind: str) -> xr.Dataset:
+    """Return a model's file, once its checksum, its version and its kind have been checked."""
     content, marked, digest = path.read_bytes().rpartition(_CHECKSUM)
     damaged = ValueError(
         f"{path} is damaged, or was rewritten by another program: its checksum fails"
@@ -69,8 +61,19 @@ def read(path: Path, kind: str) -> tuple[xr.Dataset, Metadata]:
         raise damaged
     if file.attrs["model"] != kind:
         raise ValueError(f"{path} holds a {file.attrs['model']} model, not a {kind} model")
+    return file
+
+
+def restored(file: xr.Dataset, types: Sequence[type], code: Any = None) -> Any:
+    """Return what `write` stored."""
+    variables = {name: each.values for name, each in file.variables.items()}
+    return trees.restored(json.loads(file.attrs["facts"]), variables, types, code)
+
+
+def earlier_facts(file: xr.Dataset) -> Metadata:
+    """Return the settings and arrays in a file of format 1 or 2."""
 
     def fetch(entry: Metadata) -> Any:
         return file[entry["variable"]].values if list(entry) == ["variable"] else entry
 
-    return file, json.loads(file.attrs["facts"], object_hook=fetch)
+    return json.loads(file.attrs["facts"], object_hook=fetch)

@@ -7,13 +7,14 @@ import numpy as np
 
 from echoshift.esn.cross_validation import Folds, fold_of
 from echoshift.esn.readout import Array
-from echoshift.esn.search import timescale
-from echoshift.esn.segments import Segment
+from echoshift.esn.segments import Segment, timescale
 from echoshift.forecast.network import Network
-from echoshift.forecast.trials import chance_gain
+from echoshift.tasks.forecasts import Forecasts
 
 RATES = np.array([*np.logspace(-12, 0, 7), np.inf])  # The error is flat over a decade or two of μ.
-FOLDS, FEWEST_ROWS = 3, 12  # Few folds, so that a short target still holds whole forecasts.
+FOLDS = Forecasts.fold_count  # Few, so that a short target still holds whole forecasts.
+FEWEST_ROWS = 12
+CHANCE = 25  # Within one stretch of smooth data, a correction interpolates and seems to learn.
 STARTS, LOOK_AHEAD = 12, 20  # Forecasts in each fold, and steps enough to show an instability.
 
 
@@ -27,7 +28,7 @@ class TargetData:
         if rows < FEWEST_ROWS:
             raise ValueError(f"too few rows: {rows} are left after washouts of {washout}")
         slowness = timescale([Segment.on_grid(each[:, :0], each) for each in sequences])
-        self._chance = chance_gain(rows, slowness)
+        self._chance = CHANCE * slowness / rows  # The log of a gain that is no real one.
         edges = np.linspace(0, rows, FOLDS + 1).astype(int)
         row_folds = fold_of(np.arange(rows), edges)
         sequence_of = np.repeat(

@@ -1,4 +1,4 @@
-"""From series to a tuned forecaster: for a source, and then for any target."""
+"""From recordings to a tuned forecaster: for a source, and then for any target."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,28 +7,35 @@ import numpy as np
 
 from echoshift.esn.readout import Array
 from echoshift.esn.segments import Segment, runs
-from echoshift.forecast.coordinates import Coordinates, Series, trends
-from echoshift.forecast.families import Candidate
-from echoshift.forecast.pod import OneStepModel
-from echoshift.forecast.predictors import Guarded
-from echoshift.forecast.selection import SEARCH_ROWS, ranked, revalidated, searched
+from echoshift.families import FAMILIES, analogues, linear
+from echoshift.forecast.guard import Guarded
+from echoshift.forecast.histories import Reader, to_learn, widest
 from echoshift.forecast.skill import Skill
-from echoshift.forecast.transfer import Source, transferred
-from echoshift.forecast.trials import Trials
 from echoshift.forecast.tuned import Tuned
+from echoshift.learning.adapt import Adaptation, Source
+from echoshift.learning.combine import ranked
+from echoshift.learning.family import Candidate, Pull, least_error
+from echoshift.learning.search import refitted, search
 from echoshift.machine import working
+from echoshift.models.committee import Model
+from echoshift.models.coordinates import Coordinates, Series, trends
+from echoshift.models.pod import OneStepModel
+from echoshift.recordings.cleaning import Missing, ordinary_limits
+from echoshift.recordings.recording import Recording
+from echoshift.recordings.sampling import Sampling
+from echoshift.tasks.forecasts import SEARCH_ROWS, Forecasts
 
 MOST_ROWS = 100_000  # Of a longer series, so many are used, in pieces from all over it.
 MOST_COLUMNS = 256  # A wider field needs a basis.
-RIVALS = "linear", "analogues"
+RIVALS = {"linear": linear.fit, "analogues": analogues.fit}
 
 
-def _trials(
+def _task(
     data: Sequence[Series], coordinates: Coordinates, washout: int | None, seed: int
-) -> Trials:
+) -> Forecasts:
     encoded = map(coordinates.encode, data)
     segments = [each.rows(run) for each in encoded for run in runs(np.hstack(each[:2]))]
-    return Trials.of(segments, coordinates, washout, seed).excerpts(MOST_ROWS)
+    return Forecasts.of(segments, coordinates, washout, seed).excerpts(MOST_ROWS)
 
 
 def _own_coordinates(
@@ -44,56 +51,71 @@ def _own_coordinates(
     return Coordinates.of(data, trend, basis, model)
 
 
+def _models(found: Candidate) -> list[Model]:
+    return [each.models[0] for each in found.held_out]
+
+
 def _finished(
     best: Candidate,
     rivals: Mapping[str, Candidate],
-    trials: Trials,
     data: Sequence[Series],
     origin: str,
     source: Source,
+    reader: Reader,
 ) -> Tuned:
-    coordinates, seen = trials.coordinates, list(trials.segments)
+    task = best.task
+    assert isinstance(task, Forecasts)
+    coordinates, seen = task.coordinates, list(task.segments)
     # Analogues cannot follow known inputs, so then the linear model takes over from a runaway.
-    fallback = rivals["linear" if trials.inputs.size else "analogues"]
-    held_out = {"model": list(map(Guarded.of, best.held_out, fallback.held_out, strict=False))}
-    guarded = Guarded.of(best.whole, fallback.whole)
+    fallback = rivals["linear" if task.inputs.size else "analogues"]
+    held_out = {"model": list(map(Guarded.of, _models(best), _models(fallback)))}
+    guarded = Guarded.of(best.whole.models[0], fallback.whole.models[0])
     values = np.vstack([each.outputs - coordinates.baseline(each, each.times) for each in data])
     values = values[~np.isnan(values).any(axis=1)]
-    if origin in ("reuse", "transfer"):  # A short target has not shown all that is plausible.
-        seen += source.excerpts
-        values = np.vstack([values, *(coordinates.decode(s.outputs) for s in source.excerpts)])
+    if origin not in ("fit", "scratch"):  # A short target has not shown all that is plausible.
+        seen += source.task.segments
+        values = np.vstack([values, coordinates.decode(source.task.outputs)])
     parts = map(np.vstack, zip(*seen, strict=True))
     return Tuned(
         coordinates,
         guarded,
-        washout=min(guarded.memory, trials.washout),
+        washout=min(guarded.memory, task.washout),
         extremes=Segment(*(np.array([part.min(axis=0), part.max(axis=0)]) for part in parts)),
         floor=np.where((values.min(axis=0) >= 0) & (coordinates.slopes == 0), 0, -np.inf),
-        skill=Skill.of(trials, held_out | {name: rivals[name].held_out for name in RIVALS}, values),
+        skill=Skill.of(task, held_out | {name: _models(rivals[name]) for name in RIVALS}, values),
         family=best.family,
         settings=best.settings,
         origin=origin,
         source=source,
+        reader=reader._replace(tail=data[-1].rows(slice(-2 * guarded.memory, None))),
     )
 
 
 def fit(
-    data: Sequence[Series],
-    basis: Array | None,
+    recordings: Sequence[Recording],
+    outputs: int,
     model: OneStepModel | None,
+    basis: Array | None,
     washout: int | None,
     seed: int,
+    missing: Missing,
 ) -> Tuned:
-    trials = _trials(data, _own_coordinates(data, basis, model), washout, seed)
+    """The first `outputs` columns of the recordings are forecast, and any others are inputs."""
+    sampling = Sampling.of(recordings)
+    data = to_learn(recordings, outputs, sampling, missing)
+    reader = Reader(sampling, ordinary_limits(recordings, missing), missing, data[-1])
+    task = _task(data, _own_coordinates(data, basis, model), washout, seed)
     with working("fitting") as report:
-        found = searched(trials, report)
-        predictors = {each.family: each.whole for each in ranked(found)}
-        kept = trials.excerpts(SEARCH_ROWS).segments
-        source = Source(trials.coordinates, predictors, kept, trials.washout)
-        return _finished(ranked(found)[0], found, trials, data, "fit", source)
+        found = search(FAMILIES, task, report)
+        best, *others = ranked(list(found.values()), found["linear"])
+        costly = [each.name for each in FAMILIES if each.costly]
+        kept = [best, *(each for each in others if each.family not in costly)]
+        families = {each.family: each.whole for each in kept}
+        source = Source(task.excerpts(SEARCH_ROWS), families, {best.family: best.whole})
+        return _finished(best, found, data, "fit", source, reader)
 
 
-def _views(data: Sequence[Series], own: Trials, home: Coordinates) -> list[Trials]:
+def _views(data: Sequence[Series], own: Forecasts, home: Coordinates) -> list[Forecasts]:
     """The target in the source's units; and in its own, unless a one-step model fixes them."""
     trend = np.where(home.slopes != 0, trends(data, least_evidence=0), 0)
     rescaled = Coordinates.of(data, trend, home.basis, home.model)
@@ -101,7 +123,7 @@ def _views(data: Sequence[Series], own: Trials, home: Coordinates) -> list[Trial
     return [
         replace(
             own,
-            segments=_trials(data, view, own.washout, own.seed).segments,
+            segments=_task(data, view, own.washout, own.seed).segments,
             coordinates=view,
             units=view.outputs.scale / own.coordinates.outputs.scale,
         )
@@ -109,16 +131,42 @@ def _views(data: Sequence[Series], own: Trials, home: Coordinates) -> list[Trial
     ]
 
 
+def _transferred(
+    source: Source, views: Sequence[Forecasts], scratch: Mapping[str, Candidate], mu: float | None
+) -> Candidate:
+    """Return the candidate of least risk, or that of a fixed rate."""
+    if mu == 0:
+        return ranked(list(scratch.values()), scratch["linear"])[0]
+    own = scratch["linear"].task
+    adaptation = Adaptation(source, FAMILIES, views, min(own.timescale / len(own.outputs), 1))
+    reuse = least_error([*adaptation.reused, *adaptation.rescaled])
+    if mu == np.inf:
+        return reuse
+    if mu is not None:
+        found = (
+            adaptation.at_rate(name, reuse.task, Pull(np.array([mu]))) for name in source.families
+        )
+        return next(filter(None, found))
+    judged = adaptation.judged(adaptation.corrections(poolings=()), scratch.values())
+    return ranked(judged, scratch["linear"])[0]
+
+
 def adapt(
-    source: Source, data: Sequence[Series], mu: float | None, washout: int | None, seed: int
+    tuned: Tuned, recordings: Sequence[Recording], mu: float | None, washout: int | None, seed: int
 ) -> Tuned:
-    home = source.coordinates
-    own = _trials(data, _own_coordinates(data, home.basis, home.model), washout, seed)
+    source, reader = tuned.source, tuned.reader
+    assert isinstance(source.task, Forecasts)
+    home = source.task.coordinates
+    data = to_learn(recordings, len(home.slopes), reader.sampling, reader.missing)
+    reader = reader._replace(
+        limits=widest(ordinary_limits(recordings, reader.missing), reader.limits)
+    )
+    own = _task(data, _own_coordinates(data, home.basis, home.model), washout, seed)
     with working("adapting") as report:
-        scratch = searched(own, report)
-        best, trials = transferred(source, _views(data, own, home), own, scratch, mu)
-        if trials is own:
-            return _finished(best, scratch, own, data, "scratch", source)
-        rivals = {name: revalidated(scratch[name], trials) for name in RIVALS}
-        origin = "reuse" if best.settings["ridge"] == np.inf else "transfer"
-        return _finished(best, rivals, trials, data, origin, source)
+        rivals = search(FAMILIES, own, report)
+        best = _transferred(source, _views(data, own, home), rivals, mu)
+        if best.task is not own:
+            rivals = {
+                name: refitted(rivals[name], best.task, each) for name, each in RIVALS.items()
+            }
+        return _finished(best, rivals, data, best.origin, source, reader)

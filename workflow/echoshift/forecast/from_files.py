@@ -11,6 +11,7 @@ from echoshift.files.plots import signature
 from echoshift.forecast.estimator import Forecaster
 from echoshift.forecast.histories import interval_of
 from echoshift.forecast.plot import one_page
+from echoshift.forecast.tuned import Tuned
 from echoshift.messages import held_back
 from echoshift.recordings.cleaning import Missing, cleaned, split_codes
 from echoshift.recordings.columns import Column
@@ -66,11 +67,12 @@ def forecast_file(
             forecaster.fit(series, inputs)
         found = forecaster.forecasts(series, steps, inputs)
         futures = [
-            following(each, interval_of(each, forecaster.sampling_), steps) for each in series
+            following(each, interval_of(each, forecaster.fitted_.sampling), steps)
+            for each in series
         ]
-        assert forecaster.tuned_
+        assert isinstance(forecaster.fitted_, Tuned)
         history = cleaned(series, missing)[0]
-        figure = one_page(forecaster.tuned_, columns[: len(output)], history, futures[0], found[0])
+        figure = one_page(forecaster.fitted_, columns[: len(output)], history, futures[0], found[0])
         for plot in plots:
             figure.savefig(partial[plot], metadata={"Creator": signature("forecast", out)})
         tables = (list(each.transpose(2, 0, 1).reshape(-1, steps)) for each in found)

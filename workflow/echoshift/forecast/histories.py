@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from echoshift.esn.readout import Array
-from echoshift.forecast.coordinates import Series
+from echoshift.models.coordinates import Series
 from echoshift.recordings.cleaning import Cleaner, Missing, cleaned, ordinary_limits
 from echoshift.recordings.recording import Recording
 from echoshift.recordings.sampling import Sampling, steps_of, typical_step

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from echoshift.esn.readout import Array
-from echoshift.forecast.pod import OneStepModel
+from echoshift.models.pod import OneStepModel
 
 
 def iterate(model: OneStepModel, states: Array) -> Iterator[Array]:

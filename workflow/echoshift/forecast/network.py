@@ -20,7 +20,7 @@ from echoshift.esn.random_reservoirs import ReservoirSettings, sparse_reservoir
 from echoshift.esn.readout import Array, Block, fit_ridge
 from echoshift.esn.reservoir import Reservoir
 from echoshift.esn.scaling import Scaling
-from echoshift.forecast.pod import OneStepModel, one_step
+from echoshift.models.pod import OneStepModel, one_step
 
 BLOWN_UP = 1e6  # Standard deviations.
 STRETCH = 32  # Steps at a time, where the caller may stop at any.

@@ -13,6 +13,9 @@ _FAMILIES = {
     "analogues": "analogues, copied from the data",
     "kernel": "kernel ridge regression",
     "reservoir": "a reservoir",
+    "linear state space": "a linear state-space model",
+    "state space": "a state-space model",
+    "cubic state space": "a state-space model with cubic nodes",
 }
 _ORIGINS = {
     "fit": "",

@@ -14,15 +14,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from echoshift.esn.coverage import COVERAGE
 from echoshift.esn.readout import Array
-from echoshift.forecast.trials import Trials
+from echoshift.learning.calibrate import calibrate
+from echoshift.learning.search import NOTABLE_GAIN
+from echoshift.tasks.forecasts import Forecasts
 
 SPREAD = 0.025, 0.975
 FINEST = 1e-9  # Of the spread. A narrower band would follow round-off.
 LONGEST, STARTS = 1000, 48  # Steps of a held-out forecast, and how many there are in each fold.
 BIN_RATIO, LEADS_IN_BIN = 1.3, 4
-NOTABLE_GAIN = 1.1  # In the mean square. A forecast that has decayed to the mean does not beat it.
 FEWEST_STARTS = 16  # That must reach a lead: fewer give no 90% quantile.
 
 
@@ -36,7 +36,7 @@ class Skill(NamedTuple):
     spread: Array  # (2, column), about any trend.
 
     @classmethod
-    def of(cls, trials: Trials, held_out: Mapping[str, Sequence[Any]], values: Array) -> Skill:
+    def of(cls, trials: Forecasts, held_out: Mapping[str, Sequence[Any]], values: Array) -> Skill:
         """From each method's predictor for each fold. `values` are the outputs, less any trend."""
         steps, coordinates = min(LONGEST, int(trials.left.max())), trials.coordinates
         residuals = {}
@@ -72,7 +72,7 @@ class Skill(NamedTuple):
             )
             leads.append(round(chosen.mean()) + 1)
             rmse.append(np.sqrt(np.square(errors).mean(axis=1)))
-            half_widths.append(np.quantile(abs(errors[0]), COVERAGE, axis=0, method="higher"))
+            half_widths.append(calibrate(abs(errors[0]), np.zeros(known.sum(), np.intp), 1)[0])
         spread = np.quantile(values, SPREAD, axis=0)
         logs = np.log(np.array(half_widths) + FINEST * np.ptp(spread, axis=0) + 1e-300)
         rising = [isotonic_regression(each).x for each in logs.T]

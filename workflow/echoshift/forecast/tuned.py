@@ -6,15 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from echoshift.esn.coverage import NORMAL_HALF_WIDTH
 from echoshift.esn.readout import Array
+from echoshift.esn.scaling import Scaling
 from echoshift.esn.segments import Segment, runs
-from echoshift.forecast.coordinates import Coordinates, Series
-from echoshift.forecast.predictors import Guarded
+from echoshift.forecast.guard import Guarded
+from echoshift.forecast.histories import Reader
 from echoshift.forecast.skill import Skill
-from echoshift.forecast.transfer import Source
-from echoshift.forecast.trials import MARGIN, with_margin
+from echoshift.learning.adapt import Source
+from echoshift.learning.calibrate import NORMAL_HALF_WIDTH
 from echoshift.messages import notes
+from echoshift.models.coordinates import Coordinates, Series
+from echoshift.recordings.sampling import Sampling
+from echoshift.tasks.forecasts import MARGIN, with_margin
 
 LONGEST_FILLED = 10_000  # Rows of a history, after its last long stretch without a gap.
 
@@ -38,6 +41,23 @@ class Tuned:
     settings: dict[str, float]
     origin: str  # fit, scratch, reuse or transfer.
     source: Source
+    reader: Reader
+
+    @property
+    def scaling(self) -> Scaling:
+        return self.coordinates.outputs
+
+    @property
+    def basis(self) -> Array | None:
+        return self.coordinates.basis
+
+    @property
+    def sampling(self) -> Sampling:
+        return self.reader.sampling
+
+    @property
+    def mu(self) -> float:
+        return {"transfer": self.settings.get("ridge", 0), "scratch": 0}.get(self.origin, np.inf)
 
     def _window(self, history: Series, future: Array) -> tuple[Array, Array]:
         """Inputs and outputs from the last complete `memory` rows on. Outputs to come are NaN."""
@@ -70,7 +90,7 @@ class Tuned:
 
     def _strangeness(self, inputs: Array, outputs: Array) -> float:
         """0 within the fitted range, and 1 at the limits of what is plausible."""
-        return max(map(_excess, (inputs, outputs), self.extremes, strict=False)) / MARGIN
+        return max(map(_excess, (inputs, outputs), self.extremes)) / MARGIN
 
     def _answer(
         self, history: Series, inputs: Array, past: Array, found: Array, kept: int

@@ -43,7 +43,7 @@ def _sweep(sweep: xr.Dataset) -> Quoted:
 
 
 def _flow(flow: xr.Dataset) -> Quoted:
-    means = map(with_error, flow["mean"].values, flow.error.values, strict=False)
+    means = map(with_error, flow["mean"].values, flow.error.values)
     settings = {key: f"{flow.attrs[key]:g}" for key in ("grid", "viscosity", "forcing")}
     return dict(zip(flow.quantity.values, means, strict=True)) | settings
 

@@ -44,6 +44,13 @@ def _among(values: Array, codes: Array | Sequence[float]) -> NDArray[np.bool_]:
         return np.isin(values.astype(np.float32), np.asarray(codes, np.float32))
 
 
+def without_codes(values: Array, missing: Missing) -> Array:
+    """Return values with NaN for any that is a declared code, or one of the usual ones."""
+    numbers, words = split_codes(missing)
+    codes = numbers if "none" in words else [*numbers, *CODES]
+    return np.where(_among(values, codes), np.nan, values)
+
+
 def _ordinary_range(values: Array) -> tuple[float, float, float]:
     values = np.sort(values[~np.isnan(values)])
     values = plain if len(plain := values[~_among(values, CODES)]) else values

@@ -105,6 +105,9 @@ class Layout:
     columns: tuple[Column, ...]
     named: bool
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "columns", tuple(self.columns))  # A file gives back a list.
+
     @classmethod
     def of(cls, data: Data, prefix: str, most: int) -> Layout:
         if not (found := as_recordings(data)):
@@ -164,4 +167,6 @@ def is_flat(data: Data) -> bool:
     first = data[0] if is_many(data) and data else data
     if isinstance(first, xr.DataArray):
         return first.ndim == 1 or set(first.dims) <= {"member", "time"}
-    return not isinstance(first, xr.Dataset | Recording) and np.ndim(first) == 1
+    if isinstance(first, Recording):
+        return first.values.shape[1] == 1
+    return not isinstance(first, xr.Dataset) and np.ndim(first) == 1

@@ -49,6 +49,22 @@ def label_positions(outputs: Recording, inputs: Recording, positions: Array) -> 
     return np.where(in_gap, np.nan, np.interp(outputs.seconds, times, positions, np.nan))
 
 
+def in_rows_of(inputs: Recording, outputs: Recording) -> Array:
+    """Return the outputs in the inputs' rows. One that lies between two rows goes to the later."""
+    if _shares_rows(outputs, inputs):
+        return outputs.values
+    if (np.diff(inputs.seconds) < 0).any():
+        raise ValueError("X's time goes back, so the measured outputs must have the same rows")
+    found = np.full((len(inputs) + 1, outputs.values.shape[1]), np.nan)
+    rows, columns = np.nonzero(
+        ~np.isnan(outputs.values) & (outputs.seconds >= inputs.seconds[0])[:, None]
+    )
+    found[np.searchsorted(inputs.seconds, outputs.seconds[rows]), columns] = outputs.values[
+        rows, columns
+    ]
+    return found[:-1]
+
+
 def _nearest_labels(values: Array, positions: Array, rows: int) -> tuple[Array, Array]:
     """For each grid point, the nearest label within half an interval, and how far off it lies."""
     labels, offsets = np.full((rows, values.shape[1]), np.nan), np.zeros((rows, values.shape[1]))

@@ -1,65 +1,116 @@
-"""The 90% band. In scaled units, its half-width is
+"""The soft sensor's 90% band. Its half-width is
 
-    √(factor² (variance between members + floor) + 1.645² drift) + 2 d² extrapolation_error
+    √(k² (s² + floor) + 1.645² (doubt² + drift)) + 2 d² extrapolation_error.
 
-where d ≤ 1 is how far an input or the prediction lies outside its labelled range, in widths of it.
+s² is the variance between the members, and `doubt` the deviation due to the unknown first state.
+k is a conformal factor for the row's regime, which is a range of the prediction or of one input.
+d ≤ 1 is how far an input or the prediction lies outside its labelled range, in widths of it.
 """
 
-from math import ceil
 from typing import NamedTuple
 
-import numba
 import numpy as np
+from numpy.typing import NDArray
 
-from echoshift.esn.coverage import COVERAGE, NORMAL_HALF_WIDTH
+from echoshift.compiled.cache import kernel
+from echoshift.esn.cross_validation import Rows
 from echoshift.esn.readout import Array
+from echoshift.learning.calibrate import NORMAL_HALF_WIDTH, calibrate, interval_scores
+
+REGIMES, ROWS_IN_REGIME = 12, 100  # Fewer rows give a poor 90% quantile, since they are correlated.
+CLEARER = 0.95  # Of the interval score with one regime. Several must do better on held-out folds.
+
+
+def _regimes(
+    scores: Array, scales: Array, folds: Rows, covariates: Array
+) -> tuple[int, Array, Array]:
+    """Return the covariate whose ranges give the best band, their edges, and their factors."""
+    count = int(np.clip(len(scores) // ROWS_IN_REGIME, 1, REGIMES))
+
+    def held_out_score(groups: Rows) -> float:
+        total = 0.0
+        for fold in np.unique(folds):
+            own = folds == fold
+            factors = calibrate(scores[~own], groups[~own], count)[groups[own]]
+            total += interval_scores(scores[own], factors) @ scales[own]
+        return total
+
+    best = 0, np.full(count - 1, np.inf), np.zeros(len(scores), np.intp)
+    if count > 1 and np.ptp(folds):
+        least = CLEARER * held_out_score(best[2])
+        for index, values in enumerate(covariates.T):
+            edges = np.quantile(values, np.arange(1, count) / count)
+            if (score := held_out_score(groups := np.searchsorted(edges, values))) < least:
+                least, best = score, (index, edges, groups)
+    spare = 0, REGIMES - count
+    factors = np.pad(calibrate(scores, best[2], count), spare, "edge")
+    return best[0], np.pad(best[1], spare, constant_values=np.inf), factors
 
 
 class Band(NamedTuple):
-    floor: float  # The variance to expect even where the members agree.
-    factor: float
-    drift: float  # Variance from slow changes, which a short target cannot show.
-    extrapolation_error: float
-    known_range: Array  # (2, input + 1): the least and greatest labelled inputs, and output.
+    """In the user's units. The first axis of each array runs over the outputs."""
+
+    covariates: NDArray[np.int64]  # The input that sets the regime, or one more for the prediction.
+    edges: Array  # (output, regime - 1)
+    factors: Array  # (output, regime)
+    floors: Array  # The variance to expect even where the members agree.
+    drifts: Array  # The variance that a short target cannot show.
+    extrapolation_errors: Array
+    known_ranges: Array  # (output, 2, input + 1): the least and greatest input, and label.
 
     @classmethod
-    def calibrate(
-        cls,
-        held_out: Array,
-        measured: Array,
-        input_range: Array,
-        drift: float,
-        extrapolation_error: float,
+    def calibrated(
+        cls, held_out: Array, labels: Array, inputs: Array, folds: Rows, drifts: Array
     ) -> Band:
-        """From predictions shaped (member, row). `factor` is a conformal quantile."""
-        residuals = held_out.mean(axis=0) - measured
-        floor = float(np.median(abs(residuals)) ** 2 + 1e-300)
-        scaled = np.sort(abs(residuals) / np.sqrt(held_out.var(axis=0) + floor))
-        factor = scaled[min(ceil(COVERAGE * (len(scaled) + 1)), len(scaled)) - 1]
-        known = np.column_stack([input_range, [measured.min(), measured.max()]])
-        return cls(floor, float(factor), drift, float(extrapolation_error), known)
+        """Calibrate on `held_out`, which stacks the predictions, s² and the doubt."""
+        found = []
+        for output, drift in enumerate(drifts):
+            known = ~np.isnan(labels[:, output])
+            (value, spread, doubt), truth = held_out[:, known, output], labels[known, output]
+            residuals = value - truth
+            floor = np.median(abs(residuals)) ** 2 + 1e-300
+            scales = np.sqrt(spread + floor)
+            unexplained = np.sqrt(np.maximum(residuals**2 - (NORMAL_HALF_WIDTH * doubt) ** 2, 0))
+            covariates = np.column_stack([inputs[known], value])
+            regimes = _regimes(unexplained / scales, scales, folds[known], covariates)
+            covariates[:, -1] = truth
+            ranges = np.array([covariates.min(axis=0), covariates.max(axis=0)])
+            # Beyond the labels, a model is taken to lose half of the digits that it has gained.
+            beyond = np.sqrt(np.sqrt(np.mean(residuals**2)) * truth.std())
+            found.append((*regimes, floor, drift, beyond, ranges))
+        return cls(*map(np.array, zip(*found, strict=True)))
 
-    def half_widths(self, members: Array, inputs: Array) -> Array:
-        """For predictions shaped (member, row)."""
-        found = np.empty((len(inputs), 2))
-        summarise(
-            np.ascontiguousarray(members), inputs, np.array(self[:4]), self.known_range, found
-        )
-        return found[:, 1]
+    def half_widths(self, value: Array, spread: Array, doubt: Array, inputs: Array) -> Array:
+        return _half_widths(*self, value, spread, doubt, inputs)
 
 
-@numba.njit(cache=True, nogil=True)
-def summarise(members: Array, inputs: Array, band: Array, known: Array, found: Array) -> None:
-    """Each row's mean and half-width."""
-    floor, factor, drift, extrapolation_error = band
-    for row in range(len(inputs)):
-        mean, distance = members[:, row].mean(), 0.0
-        for column in range(known.shape[1]):
-            value = inputs[row, column] if column < inputs.shape[1] else mean
-            low, high = known[0, column], known[1, column]
-            if not low <= value <= high:
-                distance = max(
-                    distance, min(max(low - value, value - high) / ((high - low) or 1), 1)
-                )
-        seen = factor**2 * (members[:, row].var() + floor) + NORMAL_HALF_WIDTH**2 * drift
-        found[row, 0], found[row, 1] = mean, np.sqrt(seen) + 2 * distance**2 * extrapolation_error
+@kernel
+def _half_widths(
+    covariates: NDArray[np.int64],
+    edges: Array,
+    factors: Array,
+    floors: Array,
+    drifts: Array,
+    extrapolation_errors: Array,
+    known_ranges: Array,
+    value: Array,
+    spread: Array,
+    doubt: Array,
+    inputs: Array,
+) -> Array:
+    found = np.empty(value.shape)
+    for row, output in np.ndindex(value.shape):
+        distance, regime = 0.0, 0
+        for column in range(inputs.shape[1] + 1):
+            seen = inputs[row, column] if column < inputs.shape[1] else value[row, output]
+            low, high = known_ranges[output, 0, column], known_ranges[output, 1, column]
+            if not low <= seen <= high:
+                outside = max(low - seen, seen - high) / ((high - low) or 1)
+                distance = max(distance, min(outside, 1))
+            if column == covariates[output]:
+                while regime < edges.shape[1] and edges[output, regime] < seen:
+                    regime += 1
+        seen = factors[output, regime] ** 2 * (spread[row, output] + floors[output])
+        unseen = NORMAL_HALF_WIDTH**2 * (doubt[row, output] ** 2 + drifts[output])
+        found[row, output] = np.sqrt(seen + unseen) + 2 * distance**2 * extrapolation_errors[output]
+    return found

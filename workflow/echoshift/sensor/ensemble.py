@@ -1,46 +1,45 @@
-"""A fitted model of one output: a weighted sum of networks, and its band."""
+"""A fitted model of some outputs: networks, their weights, and the band."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from echoshift.esn.features import FeatureMap
 from echoshift.esn.readout import Array
 from echoshift.esn.scaling import Scaling
+from echoshift.filtering.residuals import Gains
+from echoshift.models.network import Network, View
 from echoshift.sensor.band import Band
 
 
-class Network(NamedTuple):
-    """One term. An ensemble has several members, whose disagreement widens the band."""
+class Fallback(NamedTuple):
+    """The linear model toward which the answer is drawn where the networks disagree."""
 
-    features: FeatureMap
-    scaling: Scaling  # Of the inputs.
-    readout: Array
-    bound: float
-    gains: Array  # (member,): its weight in each.
-
-    def run(self, inputs: Array) -> Array:
-        return self.features.run(self.readout, self.scaling.apply(inputs), self.bound)
-
-    def times(self, factor: Array | float) -> Network:
-        return self._replace(gains=self.gains * factor)
+    gains: Array  # (network, output)
+    variance: Array  # (output,): its mean square error on held-out rows.
 
 
-def mean_output(networks: Iterable[Network], inputs: Array) -> Array:
-    """The mean over the members of the networks' sum, from rest."""
-    return sum(
-        (each.run(inputs) * each.gains.mean() for each in networks), np.zeros((len(inputs), 1))
-    )
+class Blend(NamedTuple):
+    """One way to weigh the networks. A member is `Ensemble.offset` plus its weighted sum."""
 
-
-@dataclass(frozen=True, eq=False)
-class Ensemble:
-    """A member is `offset` plus its networks' weighted outputs, which `scaling` puts into units."""
-
-    networks: list[Network]
-    offset: float
-    scaling: Scaling
+    gains: Array  # (member, network, output)
     band: Band
+    fallback: Fallback | None = None
+
+
+class Ensemble(NamedTuple):
+    """The answer is the mean of the members, without the `trimmed` lowest and highest.
+
+    A model that is exact from a known state, such as an integrator, may be of no use without one.
+    So there may be a second blend, which serves from the first measured output on.
+    """
+
+    outputs: NDArray[np.int64]  # Their places among the sensor's outputs.
+    networks: list[Network]
+    views: list[View]
+    blends: list[Blend]
+    offset: Array
+    trimmed: int
+    corrections: Gains
+    scaling: Scaling  # Of the outputs in the source.
     washout: int

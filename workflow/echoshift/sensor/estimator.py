@@ -9,13 +9,14 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
-from echoshift.recordings.cleaning import Missing
+from echoshift.recordings.cleaning import Missing, without_codes
 from echoshift.recordings.forms import Data, Layout, is_flat, shaped_like
+from echoshift.recordings.training import in_rows_of
 from echoshift.sensor import model_file
+from echoshift.sensor.fitting import MEMBERS, SIZE
 from echoshift.sensor.model import MOST_INPUTS, MOST_OUTPUTS, Sensor, Settings
 from echoshift.sensor.prediction import Answer, at_labels, whole_answer
-from echoshift.sensor.report import summary
-from echoshift.sensor.source import MEMBERS, SIZE
+from echoshift.sensor.report import Tested, summary
 from echoshift.sensor.stream import Stream
 from echoshift.sensor.validation import Validation
 
@@ -29,8 +30,8 @@ class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     A NaN in y marks a row that only drives the model.
 
     mu: a fixed transfer rate from 0 (target only) to inf (source only), in place of the search.
-    members: how many random networks are averaged.
-    size: nodes in each.
+    members: how many random draws of a model are averaged.
+    size: nodes in each reservoir.
     washout: a limit on the rows that the model may take to warm up, for short targets.
     missing: further codes for a missing value, or "none" to take every number as measured.
     predict_warm_up: whether to give rough values instead of NaN while the model warms up, as
@@ -74,8 +75,8 @@ class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             self.feature_names_in_ = np.array(sensor.inputs.names, object)
         return self
 
-    def _sensor(self) -> Sensor:
-        """With the parameters as they are now."""
+    def sensor(self) -> Sensor:
+        """Return what was fitted, with the parameters as they are now."""
         check_is_fitted(self)
         return replace(self.sensor_, settings=Settings(**self.get_params()))
 
@@ -88,7 +89,7 @@ class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         )
 
     def _adapted(self, X: Data, y: Data, keep: bool) -> Self:
-        sensor = self._sensor()
+        sensor = self.sensor()
         return clone(self)._take(sensor.adapt(sensor.inputs.read(X), sensor.outputs.read(y), keep))
 
     def adapt(self, X: Data, y: Data) -> Self:
@@ -99,24 +100,40 @@ class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         """A new model, adapted to these labels together with all earlier ones."""
         return self._adapted(X, y, keep=True)
 
-    def stream(self) -> Stream:
-        """For one live recording: `value, low, high = stream.step(row)`."""
-        return Stream(self._sensor())
+    def stream(self, after: Stream | str | PathLike[str] | None = None) -> Stream:
+        """Return a stream for one live recording: `value, low, high = stream.step(row)`.
 
-    def _answers(self, X: Data) -> list[Answer]:
-        sensor = self._sensor()
-        return [whole_answer(sensor, each) for each in sensor.inputs.read(X)]
+        It goes on from `after`, which is an earlier stream or the file that one was saved to. That
+        may belong to an earlier model of the same columns, such as the one before an `update`.
+        """
+        return Stream(self.sensor(), after)
+
+    def _answers(self, X: Data, measured: Data = None) -> list[Answer]:
+        sensor = self.sensor()
+        inputs = sensor.inputs.read(X)
+        if measured is None:
+            return [whole_answer(sensor, each) for each in inputs]
+        if len(outputs := sensor.outputs.read(measured)) != len(inputs):
+            raise ValueError(f"X has {len(inputs)} sequences, but `measured` has {len(outputs)}")
+        return [
+            whole_answer(sensor, own, without_codes(in_rows_of(own, given), self.missing))
+            for own, given in zip(inputs, outputs, strict=True)
+        ]
 
     def _shaped(self, X: Data, results: list[Data]) -> Data:
         return shaped_like(X, results, self.sensor_.outputs.names, self.sensor_.flat)
 
-    def predict(self, X: Data) -> Data:
-        """One row for each row of X, in the same form. NaN while the model warms up."""
-        return self._shaped(X, [answer.value for answer in self._answers(X)])
+    def predict(self, X: Data, measured: Data = None) -> Data:
+        """Return the outputs for each row of X, in the same form.
 
-    def predict_band(self, X: Data) -> tuple[Data, Data]:
-        """The low and high edges of a band that should hold 90% of the true values."""
-        found = self._answers(X)
+        `measured` holds the outputs that have been measured, and NaN elsewhere. Each is used from
+        its own row on, to set the model's state. Until then, a row is NaN while the model warms up.
+        """
+        return self._shaped(X, [answer.value for answer in self._answers(X, measured)])
+
+    def predict_band(self, X: Data, measured: Data = None) -> tuple[Data, Data]:
+        """Return the low and high edges of a band that should hold 90% of the true values."""
+        found = self._answers(X, measured)
         return self._shaped(X, [a.low for a in found]), self._shaped(X, [a.high for a in found])
 
     def extrapolated(self, X: Data) -> Data:
@@ -126,7 +143,7 @@ class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def score(self, X: Data, y: Data) -> float:
         """R² over the rows that have both a prediction and a value, averaged over the outputs."""
-        sensor = self._sensor()
+        sensor = self.sensor()
         truth, value, _, _ = at_labels(sensor, sensor.inputs.read(X), sensor.outputs.read(y))
         return float(
             np.mean(1 - np.nanmean((value - truth) ** 2, axis=0) / np.nanvar(truth, axis=0))
@@ -134,14 +151,13 @@ class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def report(self, X: Data = None, y: Data = None) -> str:
         """What `echoshift fit` prints. X and y are held-out recordings, as for its --test."""
-        sensor = self._sensor()
-        tested = (
-            None if X is None else at_labels(sensor, sensor.inputs.read(X), sensor.outputs.read(y))
-        )
-        return summary(sensor, tested)
+        sensor = self.sensor()
+        if X is None:
+            return summary(sensor)
+        return summary(sensor, Tested.of(sensor, sensor.inputs.read(X), sensor.outputs.read(y)))
 
     def save(self, path: str | PathLike[str]) -> None:
-        model_file.write(Path(path), self._sensor())
+        model_file.write(Path(path), self.sensor())
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:

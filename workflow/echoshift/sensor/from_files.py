@@ -5,65 +5,50 @@ from contextlib import nullcontext
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from echoshift.esn.readout import Array
 from echoshift.files import netcdf
 from echoshift.files.atomic import is_stream, replacing_all
 from echoshift.files.models import is_model
 from echoshift.files.plots import signature
 from echoshift.messages import held_back, notes
-from echoshift.recordings.cleaning import Missing, as_codes, split_codes
+from echoshift.recordings.cleaning import Missing, as_codes, split_codes, without_codes
 from echoshift.recordings.columns import Column
-from echoshift.recordings.forms import Layout
 from echoshift.recordings.reading import STANDARD_STREAM, read_file, read_whole
 from echoshift.recordings.recording import Recording
 from echoshift.recordings.resampling import describe_clock
-from echoshift.recordings.sampling import Sampling
-from echoshift.recordings.training import as_segments
 from echoshift.recordings.writing import band_columns, write_rows
 from echoshift.sensor import model_file
-from echoshift.sensor.adaptation import affordable_washout
-from echoshift.sensor.model import MOST_INPUTS, MOST_OUTPUTS, Recordings, Sensor, Settings
-from echoshift.sensor.prediction import answers, at_labels
-from echoshift.sensor.report import summary, sweep_dataset
+from echoshift.sensor.model import Recordings, Sensor
+from echoshift.sensor.prediction import answers
+from echoshift.sensor.report import Tested, summary, sweep_dataset
+
+if TYPE_CHECKING:  # `predict` is spared the import of scikit-learn.
+    from echoshift.sensor.estimator import TransferESN
 
 
-def _fit(
+def _source(
     sources: Sequence[Path],
-    targets: Sequence[Path],
     inputs: Sequence[str],
     outputs: Sequence[str],
     read: Callable[[Sequence[Path], Sequence[Column]], tuple[Recordings, Recordings]],
     options: dict[str, Any],
-) -> Sensor:
+) -> TransferESN:
     """`sources` may be one saved model, whose source fit is then used again."""
-    if any(map(is_model, sources)):
-        if len(sources) > 1 or set(options) - {"mu", "missing"}:
-            raise ValueError(
-                "a model as --source takes no other source, and keeps its own settings"
-            )
-        sensor = model_file.read(sources[0])
-        known = sensor.inputs.names, sensor.outputs.names
-        if [sorted(inputs), sorted(outputs)] != list(map(sorted, known)):
-            raise ValueError(
-                f"{sources[0]} infers {', '.join(known[1])} from {', '.join(known[0])}"
-            )
-        if not (targets or sensor.validations):
-            raise ValueError(f"{sources[0]} has no report of its own: give a --target")
-        options.setdefault("mu", None)
-        sensor = replace(sensor, settings=sensor.settings._replace(**options))
-        target = targets and read(targets, sensor.inputs.columns + sensor.outputs.columns)
-    else:
-        X, y = read(sources, [Column.of(name) for name in (*inputs, *outputs)])
-        layouts = Layout.of(X, "the inputs", MOST_INPUTS), Layout.of(y, "the outputs", MOST_OUTPUTS)
-        target = targets and read(targets, layouts[0].columns + layouts[1].columns)
-        if target and "washout" not in options:
-            segments = as_segments(*target, Sampling.of(X), options.get("missing"))
-            options["washout"] = affordable_washout(segments)
-        sensor = Sensor.fit(X, y, layouts, len(outputs) == 1, Settings(**options))
-    return sensor.adapt(*target) if target else sensor
+    from echoshift.sensor.estimator import TransferESN
+
+    if not any(map(is_model, sources)):
+        return TransferESN(**options).fit(*read(sources, list(map(Column.of, (*inputs, *outputs)))))
+    if len(sources) > 1 or set(options) - {"mu", "missing"}:
+        raise ValueError("a model as --source takes no other source, and keeps its own settings")
+    model = TransferESN.load(sources[0])
+    known = model.sensor_.inputs.names, model.sensor_.outputs.names
+    if [sorted(inputs), sorted(outputs)] != list(map(sorted, known)):
+        raise ValueError(f"{sources[0]} infers {', '.join(known[1])} from {', '.join(known[0])}")
+    return model.set_params(**{"mu": None} | options)
 
 
 def fit_files(
@@ -92,12 +77,15 @@ def fit_files(
     if "mu" in options and not target:
         raise ValueError("mu is the rate of transfer to a target, but there is none")
     with held_back(), replacing_all([model, *plots, *filter(None, [sweep])]) as partial:
-        if test:  # A fault in these files is found before the work.
-            read(test, [Column.of(name) for name in (*input, *output)])
-        sensor = _fit(source, target, input, output, read, options)
-        columns = sensor.inputs.columns + sensor.outputs.columns
-        report = summary(sensor, at_labels(sensor, *read(test, columns)) if test else None)
-        figure = one_page(sensor)
+        for paths in filter(None, (target, test)):  # A fault in these is found before the work.
+            read(paths, [Column.of(name) for name in (*input, *output)])
+        fitted = _source(source, input, output, read, options)
+        columns = fitted.sensor_.inputs.columns + fitted.sensor_.outputs.columns
+        sensor = (fitted.adapt(*read(target, columns)) if target else fitted).sensor()
+        if not sensor.validations:
+            raise ValueError(f"{source[0]} has no report of its own: give a --target")
+        tested = Tested.of(sensor, *read(test, columns)) if test else None
+        report, figure = summary(sensor, tested), one_page(sensor, tested)
         for plot in plots:
             figure.savefig(partial[plot], metadata={"Creator": signature("fit", model)})
         if sweep:
@@ -107,12 +95,29 @@ def fit_files(
 
 
 def _predictions(
-    sensor: Sensor, path: Path, time: str | None, live: bool
+    sensor: Sensor, path: Path, time: str | None, live: bool, measured: Sequence[str]
 ) -> Iterator[tuple[Recording, list[Any]]]:
-    blocks = read_file(path, sensor.inputs.columns, time, split_codes(sensor.settings.missing)[1])
-    answered = seen = False
+    known, missing = sensor.outputs.columns, sensor.settings.missing
+    if unknown := [name for name in measured if Column.of(name).name not in sensor.outputs.names]:
+        raise ValueError(
+            f"{unknown[0]!r} is no output: the model has {', '.join(sensor.outputs.names)}"
+        )
+    outputs = [sensor.outputs.names.index(Column.of(name).name) for name in dict.fromkeys(measured)]
+    count, columns = (
+        len(sensor.inputs.columns),
+        [*sensor.inputs.columns, *(known[i] for i in outputs)],
+    )
+
+    def split(block: Recording) -> tuple[Recording, Array | None]:
+        if not outputs:
+            return block, None
+        values = np.full((len(block), len(known)), np.nan)
+        values[:, outputs] = without_codes(block.values[:, count:], missing)
+        return block.take(slice(count)), values
+
+    blocks, answered, seen = read_file(path, columns, time, split_codes(missing)[1]), False, False
     for _, sequence in groupby(blocks, lambda block: block.sequence):
-        for answer in answers(sensor, sequence):
+        for answer in answers(sensor, map(split, sequence)):
             if live and not seen:
                 notes.info("%s.", describe_clock(answer.rows))
             answered, seen = answered or bool(np.isfinite(answer.value).any()), True
@@ -126,7 +131,12 @@ def _predictions(
 
 
 def predict_file(
-    model: Path, file: Path, out: Path, time: str | None = None, missing: Sequence[str] = ()
+    model: Path,
+    file: Path,
+    out: Path,
+    time: str | None = None,
+    missing: Sequence[str] = (),
+    measured: Sequence[str] = (),
 ) -> None:
     """`echoshift predict`. Codes that were declared for the fit still count."""
     sensor = model_file.read(model)
@@ -136,4 +146,4 @@ def predict_file(
     columns = band_columns(sensor.outputs.names, extrapolated=flag)
     live = file == STANDARD_STREAM or is_stream(file)
     with nullcontext() if live else held_back():
-        write_rows(out, columns, _predictions(sensor, file, time, live))
+        write_rows(out, columns, _predictions(sensor, file, time, live, measured))

@@ -1,10 +1,11 @@
-"""A fitted soft sensor: one source model and one ensemble for each output. It never changes."""
+"""A fitted soft sensor: a source model and an ensemble for each group of outputs."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,16 +17,16 @@ from echoshift.recordings.forms import Layout
 from echoshift.recordings.recording import Recording
 from echoshift.recordings.sampling import SAME_RATE, Sampling
 from echoshift.recordings.training import as_segments
-from echoshift.sensor.adaptation import METHODS, Adaptation
-from echoshift.sensor.candidates import views
 from echoshift.sensor.ensemble import Ensemble
+from echoshift.sensor.fitting import MEMBERS, SIZE, Fitted, SourceModel, Target, fit_source
 from echoshift.sensor.novelty import Envelope
 from echoshift.sensor.similarity import similarity
-from echoshift.sensor.source import MEMBERS, SIZE, SourceModel, fit_source
 from echoshift.sensor.validation import Validation
+from echoshift.sensor.views import input_scalings
 
 # Limits on memory and time, well above what the method is of use for.
 MOST_INPUTS, MOST_OUTPUTS, LARGEST_SIZE, MOST_MEMBERS = 500, 100, 2000, 100
+MOST_SHARING = 8  # Outputs of one model. The cost of training grows as their cube.
 Recordings = Sequence[Recording]
 
 
@@ -59,11 +60,33 @@ def _require_variation(segments: list[Segment], layouts: Sequence[Layout], domai
                 raise ValueError(f"{name!r} is constant in the {domain}, so it tells nothing")
 
 
+def _groups(segments: Sequence[Segment]) -> list[list[int]]:
+    """Return the outputs that can share a model, since they were mostly measured together."""
+    known, groups = np.isfinite(np.vstack([each.outputs for each in segments])).T, list[list[int]]()
+    for output, own in enumerate(known):
+        for group in groups:
+            first = known[group[0]]
+            if len(group) < MOST_SHARING and 2 * (own & first).sum() > (own | first).sum():
+                group.append(output)
+                break
+        else:
+            groups.append([output])
+    return groups
+
+
 @contextmanager
-def _working(task: str, outputs: Sequence[str]) -> Iterator[Callable[[int, float], None]]:
-    """Yields a function that takes an output's number, and the share of it that is done."""
+def _working(
+    task: str, names: Sequence[str], groups: Sequence[Sequence[int]]
+) -> Iterator[Callable[[int, float], None]]:
+    """Yields a function that takes a group's number, and the share of it that is done."""
+    subjects = [", ".join(names[output] for output in group) for group in groups]
     with working(task) as report:
-        yield lambda index, share: report((index + share) / len(outputs), outputs[index])
+        yield lambda index, share: report((index + share) / len(groups), subjects[index])
+
+
+def _in_order(fits: Sequence[Fitted]) -> list[Validation]:
+    pairs = (zip(each.ensemble.outputs, each.validations, strict=True) for each in fits)
+    return [found for _, found in sorted(chain(*pairs), key=lambda pair: pair[0])]
 
 
 def _label_count(segments: Sequence[Segment], washout: int) -> int:
@@ -85,6 +108,7 @@ class Sensor:
     similarity: float = 1.0
     target: list[Segment] | None = None  # All that it was adapted to; None if that was not kept.
     target_end: float = np.nan  # The time at which the last of those segments would go on.
+    updated: bool = False  # Whether it replaces a model that may be in live use.
 
     @property
     def washout(self) -> int:
@@ -102,23 +126,27 @@ class Sensor:
         settings.check()
         segments = as_segments(X, y, sampling := Sampling.of(X), settings.missing)
         _require_variation(segments, layouts, "source")
-        fits, options = [], (settings.size, settings.members, settings.seed, settings.washout)
-        with _working("fitting", layouts[1].names) as report:
-            for index in range(len(layouts[1].names)):
-                own = [segment.output(index) for segment in segments]
-                fits.append(fit_source(own, *options, partial(report, index)))
-        sources, ensembles, validations = map(list, zip(*fits, strict=True))
+        groups, options = (
+            _groups(segments),
+            (settings.size, settings.members, settings.seed, settings.washout),
+        )
+        with _working("fitting", layouts[1].names, groups) as report:
+            found = [
+                fit_source(segments, group, *options, partial(report, index))
+                for index, group in enumerate(groups)
+            ]
         envelope = Envelope.of([each.inputs for each in segments])
         return cls(
-            settings,
-            *layouts,
-            flat,
-            sampling,
-            sources,
-            envelope,
-            ensembles,
-            envelope,
-            validations,
+            settings=settings,
+            inputs=layouts[0],
+            outputs=layouts[1],
+            flat=flat,
+            sampling=sampling,
+            sources=[source for source, _ in found],
+            source_envelope=envelope,
+            ensembles=[fitted.ensemble for _, fitted in found],
+            envelope=envelope,
+            validations=_in_order([fitted for _, fitted in found]),
             target=[],
         )
 
@@ -136,30 +164,31 @@ class Sensor:
         if keep and self.target:
             segments = self._after_target(segments, X[0])
         _require_variation(segments, (self.inputs, self.outputs), "target")
-        ensembles, validations = [], []
-        with _working("adapting", self.outputs.names) as report:
+        self.settings.check()
+        fits = []
+        with _working("adapting", self.outputs.names, [s.outputs for s in self.sources]) as report:
             for index, source in enumerate(self.sources):
-                own_rows = [segment.output(index) for segment in segments]
-                adaptation = Adaptation(source, own_rows, self.settings.mu)
-                models = {method: adaptation.model(method) for method in METHODS}
-                ensembles.append(models["transfer"].ensemble)
-                validations.append(adaptation.validation(models))
+                fits.append(Target(source, segments).fitted(self.settings.mu))
                 report(index, 1)
-            alike = similarity(self.sources[0], first := [each.output(0) for each in segments])
-        known = self.sources[0].input_scaling
-        converted = views(self.sources[0], first).get("converted", known)
+            alike = similarity(self.sources[0], segments)
+        known = self.sources[0].task.view.inputs
+        inputs = np.vstack([each.inputs for each in segments])
+        converted = input_scalings(known, inputs).get("converted", known)
         envelope = self.source_envelope.converted(known, converted) | Envelope.of(
             [each.inputs for each in segments]
         )
         goes_on = X[-1].clock and np.array_equal(segments[-1].inputs[-1], X[-1].values[-1])
         end = X[-1].seconds[-1] + sampling.interval if goes_on else np.nan
-        found: dict[str, Any] = {
-            "ensembles": ensembles,
-            "validations": validations,
-            "similarity": alike,
-        }
         return replace(
-            self, sampling=sampling, envelope=envelope, target=segments, target_end=end, **found
+            self,
+            sampling=sampling,
+            ensembles=[each.ensemble for each in fits],
+            envelope=envelope,
+            validations=_in_order(fits),
+            similarity=alike,
+            target=segments,
+            target_end=end,
+            updated=keep,
         )
 
     def _after_target(self, segments: list[Segment], first: Recording) -> list[Segment]:

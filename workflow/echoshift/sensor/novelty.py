@@ -1,7 +1,7 @@
 """Inputs unlike any that a model was fitted on: out of range, in other units, stuck or noisy."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -13,6 +13,7 @@ FLAGGED = 0.1  # A tenth of the known range beyond it. Any new sample exceeds it
 QUIET = 0.1  # Of the least movement that was seen in half as long.
 ROUGH_ROWS = 20  # The roughness is a running mean over as many rows, so one step does not count.
 SCALES = 10  # Movement is summed over 1, 2, 4, … 512 steps.
+HELD_SCALE = 2  # Four steps without a change are no coincidence.
 _MEMORY = 2**SCALES + 1
 
 
@@ -34,7 +35,10 @@ class Envelope(NamedTuple):
             for scale in range(min(SCALES, (len(path) - 1).bit_length())):
                 least = (path[2**scale :] - path[: -(2**scale)]).min(axis=0)
                 quietest[scale] = np.fmin(quietest[scale], least)
-        return cls(np.quantile(np.vstack(sequences), [0, 0.5, 1], axis=0), quietest, roughest)
+        # An input that was ever held, as a setpoint is, may be held for any length of time.
+        quietest[:, quietest[HELD_SCALE] == 0] = 0
+        limits: Any = np.quantile(np.vstack(sequences), [0, 0.5, 1], axis=0)
+        return cls(limits, quietest, np.asarray(roughest, np.float64))
 
     def converted(self, old: Scaling, new: Scaling) -> Envelope:
         limits, ratio = new.undo(old.apply(self.limits)), new.scale / old.scale
@@ -89,9 +93,9 @@ class Monitor:
 
     def __init__(self, envelope: Envelope, washout: int) -> None:
         self._envelope, self._decay = envelope, FLAGGED ** (1 / max(washout, 1))
-        self._state = np.zeros((envelope.limits.shape[1], 6 + _MEMORY))
+        self.state = np.zeros((envelope.limits.shape[1], 6 + _MEMORY))
 
     def rate(self, inputs: Array) -> Array:
         found = np.empty(inputs.shape)
-        _watch(inputs, *self._envelope, self._decay, self._state, found)
+        _watch(inputs, *self._envelope, self._decay, self.state, found)
         return found

@@ -1,23 +1,46 @@
 """What a fit found, in words and as a Dataset."""
 
+from math import ceil
+from typing import NamedTuple
+
 import numpy as np
 import xarray as xr
+from scipy.special import stdtrit
 
 from echoshift.esn.readout import Array
 from echoshift.files.labelled import labelled
-from echoshift.sensor.model import Sensor
+from echoshift.learning.adapt import CHANCE
+from echoshift.models.state_space import SETTLING
+from echoshift.sensor.model import Recordings, Sensor
+from echoshift.sensor.prediction import at_labels
 from echoshift.sensor.validation import Validation
 
-STUDENT = 2.13  # One-sided 95%, for five folds.
 NOTABLE_GAIN = 1.2  # In the mean square: a tenth in the error.
-CORNER = 0.05  # Of the source's range. If more is unvisited, the folds do not speak for it.
+RELIABLE = 1.5  # The factor within which the report's RMSE should hold, or it says why not.
+CORNER = 0.05  # Of the source's rows. If more are unvisited, the folds do not speak for them.
+MOST_INPUTS = 8  # That are listed by name.
 _MEANINGS = {
     "model": "the model",
     "transfer": "the model",
     "scratch": "from the target alone",
     "reuse": "the source's model, unchanged",
-    "linear": "the best linear filter, on the same rows",
+    "linear": "the best linear model, on the same rows",
+    "corrected": "the source's linear model, corrected",
 }
+
+
+class Tested(NamedTuple):
+    """What `prediction.at_labels` gives for held-out recordings."""
+
+    plain: Array
+    started: Array | None  # With their first outputs shown, if the model depends on its start.
+
+    @classmethod
+    def of(cls, sensor: Sensor, X: Recordings, y: Recordings) -> Tested:
+        depends = any(each.started_error is not None for each in sensor.validations)
+        enough = any(np.isfinite(each.values).sum(axis=0).min() > 2 * SETTLING for each in y)
+        started = at_labels(sensor, X, y, SETTLING) if depends and enough else None
+        return cls(at_labels(sensor, X, y), started)
 
 
 def _gain(validation: Validation, rival: str) -> tuple[float, float, float]:
@@ -27,63 +50,126 @@ def _gain(validation: Validation, rival: str) -> tuple[float, float, float]:
     if not folds:
         return 0, gain, np.inf
     ratios = np.log((folds[rival] + 1e-300) / (folds[model] + 1e-300))
-    factor = np.exp(STUDENT * ratios.std(ddof=1) / np.sqrt(len(ratios)))
+    ratios = ratios[np.isfinite(ratios)]
+    if len(ratios) < 2:
+        return 0, gain, np.inf
+    factor = np.exp(stdtrit(len(ratios) - 1, 0.95) * ratios.std(ddof=1) / np.sqrt(len(ratios)))
     return gain / factor, gain, gain * factor
 
 
 def verdict(validation: Validation) -> str:
-    errors, offset = validation.errors, validation.passing_offset
-    error = next(iter(errors.values()))
-    if validation.unvisited > CORNER:
-        return "Undecided: the labels cover only a corner of the source's range. Label more of it."
-    if offset**2 > error / 2:
-        return f"Undecided: an offset of {offset:.2g} may pass, and is not learnt. Label more rows."
-    if error >= validation.measured.var():
+    errors = validation.errors
+    error, started = next(iter(errors.values())), validation.started_error
+    if started is not None and RELIABLE**2 * started < error:
+        return (
+            "This output depends on where it starts, which the inputs do not tell. Give its first "
+            "values, or a sample now and then, as `measured`."
+        )
+    if errors.get("reuse", np.inf) < CHANCE * validation.drift:
+        return (
+            "Undecided: the target differs from the source by no more than the errors that come "
+            "and go in the source itself. Label a longer period."
+        )
+    if min(errors.values()) >= validation.measured.var():
         return "No method beats a constant: the inputs do not predict this output."
     adapted = "transfer" in errors
-    rival = min(("scratch", "reuse"), key=errors.__getitem__) if adapted else "linear"
+    rivals = [name for name in errors if name in ("scratch", "reuse", "linear")]
+    rival = min(rivals, key=errors.__getitem__)
     least, gain, most = _gain(validation, rival)
-    if least > NOTABLE_GAIN:
+    if least > NOTABLE_GAIN * (1 + CHANCE * validation.drift / error):
         lead = "Transfer helps" if adapted else "The nonlinear model helps"
         return f"{lead}: its RMSE is {gain**0.5:.2g} times lower than that of {rival}."
     if most < NOTABLE_GAIN:
+        alone = "Transfer does not help here: the target's rows alone do as well."
         return {
-            "scratch": "Transfer does not help here: the target's rows alone do as well.",
+            "scratch": alone,
             "reuse": "Transfer does not help beyond reusing the source's model as it is.",
-            "linear": "A linear filter does as well.",
+            "linear": alone if adapted else "A linear filter does as well.",
         }[rival]
-    return f"Undecided: the folds cannot tell the model from {rival}."
+    # The uncertainty of the gain's logarithm falls as one over the root of the rows.
+    more = np.clip((np.log(most / gain) / (abs(np.log(gain / NOTABLE_GAIN)) + 1e-9)) ** 2 - 1, 1, 9)
+    rows = float(f"{ceil(more * validation.rows):.1g}")
+    return (
+        f"Undecided: these rows cannot tell the model from {rival}. "
+        f"About {rows:,.0f} more labelled rows should."
+    )
+
+
+def _caveats(found: Validation) -> list[str]:
+    """Return the reasons why another recording may have much more error than the folds."""
+    error, lines = next(iter(found.errors.values())), []
+    if found.unvisited > CORNER:
+        lines += [
+            f"  The labels cover only a corner: {found.unvisited:.0%} of the source's rows have "
+            "inputs far from them. The error there is unknown. Label more of the range."
+        ]
+    if CHANCE * found.drift > (RELIABLE**2 - 1) * error:
+        lines += [
+            f"  The source has errors of about {found.drift**0.5:.2g} that last as long as this "
+            "target, and which its folds cannot show. Label a longer period."
+        ]
+    return lines
+
+
+def _inputs(names: list[str], found: Validation) -> list[str]:
+    """Return the lines on which inputs matter, and after what dead time."""
+    lines = []
+    if found.influences is not None and len(names) > 1:
+        order = np.argsort(-found.influences, kind="stable")
+        used = [
+            f"{names[i]} {found.influences[i] ** 0.5:.2g}"
+            for i in order
+            if found.influences[i] != 1
+        ]
+        idle = [names[i] for i in order if found.influences[i] == 1]
+        for lead, listed in (
+            ("Inputs, by how many times the RMSE grows without each", used),
+            ("Not used", idle),
+        ):
+            more = f" and {len(listed) - MOST_INPUTS} more" * (len(listed) > MOST_INPUTS)
+            lines += [f"  {lead}: {', '.join(listed[:MOST_INPUTS])}{more}."] * bool(listed)
+    if found.dead_times is not None and found.dead_times.any():
+        delays = [f"{n} by {d:.0f} rows" for n, d in zip(names, found.dead_times, strict=True) if d]
+        lines += [f"  The model delays {', '.join(delays)}, for a dead time."]
+    return lines
+
+
+def _test_lines(tested: Array, output: int, name: str, meaning: str) -> list[str]:
+    truth, value, low, high = tested[:, ~np.isnan(tested[0, :, output]), output]
+    scores = _scores(np.mean((value - truth) ** 2), truth.var())
+    covered, width = np.mean((low <= truth) & (truth <= high)), np.mean(high - low)
+    return [
+        f"  {name:10}{scores} {meaning}, on {len(truth)} held-out rows",
+        f"  The 90% band covers {covered:.0%} of them; its mean width is {width:.3g}.",
+    ]
 
 
 def _scores(mean_square: float, variance: float) -> str:
     return f"{mean_square**0.5:<10.3g}{1 - mean_square / variance if variance else np.nan:<10.6g}"
 
 
-def summary(sensor: Sensor, tested: Array | None = None) -> str:
-    """`tested` is what `prediction.at_labels` gives for held-out recordings."""
+def summary(sensor: Sensor, tested: Tested | None = None) -> str:
     lines, adapted = [], sensor.target != []
+    started = f"the model, after {SETTLING} measured rows"
     for index, (column, found) in enumerate(
         zip(sensor.outputs.columns, sensor.validations, strict=False)
     ):
+        variance, domain = found.measured.var(), "target" if adapted else "source"
         lines += [
-            f"{column}: cross-validated on {found.rows} {'target' if adapted else 'source'} rows"
+            f"{column}: cross-validated on {found.rows} {domain} rows",
+            f"  {'':10}{'RMSE':10}R²",
         ]
-        lines += [f"  {'':10}{'RMSE':10}R²"]
         for method, error in found.errors.items():
-            lines += [f"  {method:10}{_scores(error, found.measured.var())} {_MEANINGS[method]}"]
-        if tested is not None:
-            truth, value, low, high = tested[:, ~np.isnan(tested[0, :, index]), index]
-            scores = _scores(np.mean((value - truth) ** 2), truth.var())
-            lines += [f"  {'test':10}{scores} the model, on {len(truth)} held-out rows"]
-            covered = np.mean((low <= truth) & (truth <= high))
-            width = np.mean(high - low)
-            lines += [
-                f"  The 90% band covers {covered:.0%} of them; its mean width is {width:.3g}."
-            ]
-        lines += [
-            f"  {verdict(found)}",
-            f"  {'Most weight' if adapted else 'Model'}: {found.choice}.",
-        ]
+            lines += [f"  {method:10}{_scores(error, variance)} {_MEANINGS[method]}"]
+        if found.started_error is not None:
+            lines += [f"  {'started':10}{_scores(found.started_error, variance)} {started}"]
+        if tested:
+            lines += _test_lines(tested.plain, index, "test", "the model")
+        if tested and tested.started is not None:
+            lines += _test_lines(tested.started, index, "test", started)
+        lines += [f"  {verdict(found)}"]
+        lines += _caveats(found)
+        lines += [f"  Model: {found.choice}.", *_inputs(sensor.inputs.names, found)]
     if adapted:
         lines += [
             f"Similarity of the target's inputs to the source's (0 to 1): {sensor.similarity:.2g}"

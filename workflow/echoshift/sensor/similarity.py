@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from echoshift.esn.readout import Array, Regression
 from echoshift.esn.segments import Segment, excerpts
-from echoshift.sensor.candidates import views
-from echoshift.sensor.source import SourceModel
-
-MOST_ROWS = 5000  # The mean square has settled by then.
+from echoshift.models.network import View
+from echoshift.sensor.fitting import KEPT_ROWS, SourceModel, reservoirs_of
+from echoshift.sensor.views import input_scalings
 
 
 def similarity(source: SourceModel, segments: Sequence[Segment]) -> float:
@@ -18,14 +18,19 @@ def similarity(source: SourceModel, segments: Sequence[Segment]) -> float:
     target's have more, by the factor that the source readout's uncertainty grows there. This is
     one over that factor, in whichever scaling of the inputs is kinder.
     """
-    features, whitening = source.families[0].features[0], source.whitening
-    washout = min(source.washout, max(len(each.inputs) for each in segments) // 2)
-    unlabelled = [Segment.on_grid(inputs, np.zeros((len(inputs), 1))) for inputs, *_ in segments]
-    pieces, powers = excerpts(unlabelled, washout, MOST_ROWS), []
-    for view in views(source, segments).values():
-        blocks = (
-            features.driven(view.apply(piece.inputs), piece.outputs, washout) for piece in pieces
-        )
-        seen = np.vstack([block for each in blocks for _, block in each])
-        powers.append(np.mean((seen @ whitening) ** 2, axis=0).sum() / whitening.any(axis=0).sum())
-    return min(1.0, float(min(powers)) ** -0.5)
+    features, home = reservoirs_of(source)[0].features, source.task
+
+    def driven(recorded: Sequence[Segment], view: View) -> Array:
+        washout = min(home.washout, max(len(each.inputs) for each in recorded) // 2)
+        labelled = [Segment.on_grid(u, np.zeros((len(u), len(home.units)))) for u, *_ in recorded]
+        pieces = map(view.apply, excerpts(labelled, washout, 2 * KEPT_ROWS))
+        return np.vstack([x for u, y, _ in pieces for _, x in features.driven(u, y, washout)])
+
+    known = driven(home.recorded, home.view)
+    whitening = Regression.of([(known, known[:, :0])]).whitening()
+    scalings = input_scalings(home.view.inputs, np.vstack([each.inputs for each in segments]))
+    powers = (
+        np.mean((driven(segments, home.view._replace(inputs=each)) @ whitening) ** 2, axis=0).sum()
+        for each in scalings.values()
+    )
+    return min(1.0, float(min(powers) / whitening.any(axis=0).sum()) ** -0.5)

@@ -2,38 +2,91 @@
 
 from collections import deque
 from collections.abc import Mapping
+from hashlib import sha256
+from itertools import islice
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from echoshift.esn.interpolation import LONGEST_STEP, WIDEST_STENCIL, interpolate
 from echoshift.esn.readout import Array
-from echoshift.recordings.cleaning import Cleaner, split_codes
+from echoshift.files import models
+from echoshift.models.state_space import SETTLING
+from echoshift.recordings.cleaning import Cleaner, split_codes, without_codes
 from echoshift.recordings.columns import Column, locate
 from echoshift.recordings.recording import Recording
 from echoshift.sensor.model import Sensor
 from echoshift.sensor.novelty import FLAGGED
 from echoshift.sensor.prediction import Watched
 
+Row = tuple[Array, Array | None]
+"""The inputs and any measured outputs, each shaped (1, column)."""
+
 
 class Stream:
     """Keeps the state. Rows must come at the model's sampling interval.
 
-    A row with a missing input, a code or a possible spike is answered with NaN. Up to three such
-    rows are interpolated once a good one follows; after more, the model warms up again.
-    `extrapolated` says whether the last row was unlike any that the model was fitted on.
+    A missing input, a code or a possible spike is taken to have kept its last value, and the band
+    widens. Up to three such rows are interpolated once a good one follows; after more, the model
+    warms up again. `extrapolated` says whether the last row was unlike any that the model was
+    fitted on, or had such a stand-in.
     """
 
-    def __init__(self, sensor: Sensor) -> None:
-        self._sensor, self._watched, self.extrapolated = sensor, Watched(sensor), False
+    def __init__(self, sensor: Sensor, after: Stream | str | PathLike[str] | None = None) -> None:
+        warm_up = after is not None or sensor.updated
+        self._sensor, self._watched, self.extrapolated = sensor, Watched(sensor, warm_up), False
         limits, missing = sensor.envelope.limits, sensor.settings.missing
         self._cleaner, self._codes = Cleaner(limits, missing), frozenset(split_codes(missing)[0])
         self._ranges = np.nan_to_num(limits[::2].T, nan=0).tolist()
-        self._recent: deque[Array] = deque(maxlen=WIDEST_STENCIL)
-        self._lost: list[Array] = []  # Incomplete rows since the last good one.
-        self._suspects = 0  # Rows that the cleaner holds.
+        self._history: deque[Row] = deque(maxlen=max(sensor.washout, SETTLING))
+        self._lost: list[Row] = []  # Incomplete rows since the last good one.
+        self._suspects: list[Array | None] = []  # The measurements of rows that the cleaner holds.
         self._keys: tuple[Any, ...] = ()
         self._order: list[int] = []
+        if isinstance(after, Stream):
+            self._take_over(after._state())
+        elif after is not None:
+            self._take_over(models.restored(models.opened(Path(after), "stream"), []))
+
+    def _fingerprint(self) -> str:
+        readouts = (each.readout for part in self._sensor.ensembles for each in part.networks)
+        return sha256(b"".join(each.tobytes() for each in readouts)).hexdigest()
+
+    def _state(self) -> dict[str, Any]:
+        unsettled = [(np.full((1, len(self._ranges)), np.nan), each) for each in self._suspects]
+        return {
+            "model": self._fingerprint(),
+            "names": [self._sensor.inputs.names, self._sensor.outputs.names],
+            "runner": self._watched.runner.state(),
+            "monitor": self._watched.monitor.state,
+            "history": list(self._history),
+            "lost": [*self._lost, *unsettled],
+        }
+
+    def _take_over(self, state: dict[str, Any]) -> None:
+        """The same model goes on exactly. Another one first reads the rows that were kept."""
+        if state["names"] != [self._sensor.inputs.names, self._sensor.outputs.names]:
+            raise ValueError("the earlier stream has other inputs or outputs than this model")
+        if state["model"] == self._fingerprint():
+            self._watched.runner.restore(state["runner"])
+            self._watched.monitor.state = state["monitor"].copy()
+            self._history.extend(state["history"])
+        else:
+            for row in state["history"]:
+                self._advance(*row)
+        self._lost = list(state["lost"])
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Store the state, from which `model.stream(after=path)` goes on."""
+        models.write(Path(path), "stream", self._state())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Stream, (self._sensor,), self._state()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._take_over(state)
 
     def _values(self, row: Any) -> Array:
         layout = self._sensor.inputs
@@ -50,60 +103,99 @@ class Stream:
             raise ValueError(f"a row must hold {', '.join(layout.names)}, not {values.size} values")
         return values
 
-    def _advance(self, values: Array) -> tuple[Array, Array]:
-        self._recent.append(values)
-        value, half_width = self._watched.runner.advance(values)[:, 0].T
+    def _measurement(self, measured: Any) -> Array | None:
+        if measured is None:
+            return None
+        names = self._sensor.outputs.names
+        if hasattr(measured, "keys"):
+            if unknown := set(measured.keys()) - set(names):
+                raise ValueError(f"{', '.join(map(str, unknown))} is not among {', '.join(names)}")
+            measured = [measured.get(name) for name in names]
+        values = np.array(measured, np.float64).reshape(1, -1)
+        if np.isnan(values).all():
+            return None
+        if values.size != len(names) or np.isinf(values).any():
+            raise ValueError(f"`measured` must hold a finite number or NaN for {', '.join(names)}")
+        return without_codes(values, self._sensor.settings.missing)
+
+    def _advance(self, values: Array, measured: Array | None) -> tuple[Array, Array]:
+        self._history.append((values, measured))
+        value, half_width = self._watched.runner.advance(values, measured)[:, 0]
         if novelty := max(self._watched.monitor.rate(values).tolist()[0]):
             half_width += self._watched.widening(value, novelty)
         self.extrapolated = novelty > FLAGGED and not np.isnan(value[0])
         return value, half_width
 
+    def _recent(self) -> list[Array]:
+        return [values for values, _ in islice(reversed(self._history), WIDEST_STENCIL)][::-1]
+
     def _bridge(self, values: Array) -> None:
         """Advance over the lost rows before this good one."""
-        lost, self._lost = self._lost, []
-        if not self._recent or len(lost) + 1 > LONGEST_STEP:
-            self._recent.clear()
+        lost, self._lost, recent = self._lost, [], self._recent()
+        if not recent or len(lost) + 1 > LONGEST_STEP:
+            self._history.clear()
             self._watched.runner.restart()
             self._watched.monitor.rate(values * np.nan)
             return
-        rows = np.vstack([*self._recent, *lost, values])
-        times, gap = np.arange(len(rows), dtype=float), slice(len(self._recent), -1)
+        rows = np.vstack([*recent, *(each for each, _ in lost), values])
+        times, gap = np.arange(len(rows), dtype=float), slice(len(recent), -1)
         for column in rows.T:
             known = ~np.isnan(column)
             column[gap] = interpolate(times[known], column[known, None], times[gap])[:, 0]
-        for filled in rows[gap]:
-            self._advance(filled[None].copy())
+        for filled, (_, measured) in zip(rows[gap], lost, strict=True):
+            self._advance(filled[None].copy(), measured)
 
-    def _with_care(self, values: Array) -> tuple[Array, Array]:
+    def _provisional(self, pending: list[Row]) -> tuple[Array, Array]:
+        """Answer with the missing inputs held, and allow for their moving on at the recent pace."""
+        runner, recent = self._watched.runner, self._recent()
+        if not recent or len(pending) + 1 > LONGEST_STEP:
+            return (np.full(len(self._sensor.outputs.names), np.nan),) * 2
+        state, answers = runner.state(), []
+        pace = abs(np.diff(np.vstack(recent), axis=0)).max(axis=0, initial=0)
+        for direction in (0, -1, 1):
+            filled = recent[-1]
+            for values, measured in pending:
+                filled = np.where(np.isnan(values), filled + direction * pace, values)
+                found = runner.advance(filled, measured)[:, 0]
+            answers.append(found)
+            runner.restore(state)
+        values, half_widths = np.swapaxes(answers, 0, 1)
+        self.extrapolated = not np.isnan(values[0, 0])
+        return values[0], (half_widths + abs(values - values[0])).max(axis=0)
+
+    def _with_care(self, values: Array, measured: Array | None) -> tuple[Array, Array]:
         if np.isinf(values).any():
             raise ValueError("an input is infinite")
         settled = self._cleaner.push(
             Recording(values, None, np.zeros(1), None, np.zeros(1, int)), False
         )
-        self._suspects += 1 - len(settled)
-        nothing = (np.full(len(self._sensor.ensembles), np.nan),) * 2
-        answer, self.extrapolated = nothing, False
+        self._suspects.append(measured)
+        self.extrapolated = False
         for row in settled.values[:, None]:
+            own = self._suspects.pop(0)
             if np.isnan(row).any():
-                self._lost, answer = [*self._lost[-WIDEST_STENCIL:], row], nothing
+                self._lost = [*self._lost[-WIDEST_STENCIL:], (row, own)]
                 continue
             if self._lost:
                 self._bridge(row)
-            answer = self._advance(row.copy())
-        return nothing if self._suspects else answer
+            answer = self._advance(row.copy(), own)
+        pending = [*self._lost, *((values * np.nan, each) for each in self._suspects)]
+        return self._provisional(pending) if pending else answer
 
-    def step(self, row: Any) -> tuple[Any, Any, Any]:
-        """The value, and the low and high edges of its band. NaN while the model warms up.
+    def step(self, row: Any, measured: Any = None) -> tuple[Any, Any, Any]:
+        """Return the value, and the low and high edges of its band. NaN while the model warms up.
 
         `row` is a number, a sequence in the order of the inputs, or a mapping by their names.
+        `measured` gives any outputs that were measured in this row, in the same forms.
         """
+        sample = self._measurement(measured)
         values = self._values(row)
         pairs = zip(values.tolist()[0], self._ranges, strict=True)
         ordinary = all(
             low <= each <= high and each not in self._codes for each, (low, high) in pairs
         )
         careful = not ordinary or self._lost or self._suspects
-        value, half_width = self._with_care(values) if careful else self._advance(values)
+        value, half_width = (self._with_care if careful else self._advance)(values, sample)
         if self._sensor.flat:
             middle, half = value.item(), half_width.item()
             return middle, middle - half, middle + half

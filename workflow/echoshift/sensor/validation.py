@@ -2,17 +2,12 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from echoshift.esn.labels import Labels
 from echoshift.esn.readout import Array
-from echoshift.esn.scaling import Scaling
-from echoshift.sensor.band import Band
 
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """The reservoirs' candidates, shaped (view, prior, rate, ...)."""
+    """One family's errors against the transfer rate, shaped (view, prior, rate, ...)."""
 
     views: list[str]
     priors: list[str]
@@ -30,34 +25,16 @@ class Validation:
     measured: Array
     predicted: Array
     half_width: Array
-    choice: str  # What has the most weight in the model.
+    choice: str  # What the model consists of.
     method_folds: dict[str, Array] = field(default_factory=dict)  # The mean square in each fold.
     sweep: Sweep | None = None
-    passing_offset: float = 0.0  # In the measured rows, and left out of the model on purpose.
-    unvisited: float = 0.0  # The share of the source's range that lies far from all labels.
-
-    @classmethod
-    def of(
-        cls,
-        labels: Labels,
-        held_out: dict[str, Array],
-        band: Band,
-        inputs: Scaling,
-        output: Scaling,
-        choice: str,
-    ) -> Validation:
-        """From each method's scaled predictions, shaped (member, row)."""
-        means = {method: each.mean(axis=0) for method, each in held_out.items()}
-        model, scale = next(iter(held_out.values())), output.scale.item()
-        return cls(
-            {
-                name: float(np.mean((each - labels.measured) ** 2)) * scale**2
-                for name, each in means.items()
-            },
-            labels.count,
-            output.undo(labels.measured),
-            output.undo(model.mean(axis=0)),
-            band.half_widths(model, inputs.undo(labels.inputs)) * scale,
-            choice,
-            {name: labels.fold_errors(each) * scale**2 for name, each in means.items()},
-        )
+    places: Array | None = None  # The row of each of `measured`, counted through the data.
+    started_error: float | None = None  # After measured outputs, if the start makes a difference.
+    influences: Array | None = (
+        None  # The factor on the error if an input is scrambled. 1 if unused.
+    )
+    dead_times: Array | None = None  # Of each input, in rows.
+    drift: float = 0.0  # The variance of errors that last too long for a short target to show.
+    unvisited: float = (
+        0.0  # The share of the source's rows whose inputs lie far from the labelled ones.
+    )

@@ -22,7 +22,7 @@ def _mirror(folder: Path) -> Pair:
     with np.load(folder / "mirror.npz") as file:
         arrays = {name: values.astype(float) for name, values in file.items()}
     source, runs = (
-        list(map(Recording, arrays[f"u_{part}"], arrays[f"y_{part}"], strict=False))
+        list(map(Recording, arrays[f"u_{part}"], arrays[f"y_{part}"]))
         for part in ("source", "target")
     )
     tests = [cut(Recording(arrays["u_test"], arrays["y_test"]), 0, 5000)]

@@ -81,11 +81,9 @@ def cases(scores: xr.Dataset, baseline: xr.Dataset) -> str:
     columns |= {APPROACHES[n]: [rounded(each, 3) for each in present[measure, n]] for n in rivals}
     if both.rules.by_trial:
         ratios = map(worst_windows, (both.present, both.baseline))
-        columns["Worst ratio"] = list(map(_beside, *ratios, strict=False))
+        columns["Worst ratio"] = list(map(_beside, *ratios))
     else:
-        columns["Ratio"] = list(
-            map(_beside, both.over_rivals(present), both.over_rivals(old), strict=False)
-        )
+        columns["Ratio"] = list(map(_beside, both.over_rivals(present), both.over_rivals(old)))
     columns |= {"Covers, %": ours("coverage", factor=100), "Interval score": ours("interval")}
     columns["Seconds"] = ours("seconds")
     return markdown(list(columns), zip(*columns.values(), strict=True))

@@ -9,7 +9,6 @@ from math import ceil
 import numpy as np
 import xarray as xr
 
-from echoshift.esn.labels import FEWEST_ROWS
 from echoshift.esn.readout import Array
 from echoshift.esn.segments import Segment
 from echoshift.files.labelled import labelled
@@ -19,8 +18,8 @@ from echoshift.papers.inubushi_goto.domain import Domain
 from echoshift.papers.inubushi_goto.spans import Span, Split, split
 from echoshift.papers.inubushi_goto.transfer import transfer_rates
 from echoshift.papers.naming import pair_name
-from echoshift.sensor.adaptation import Adaptation
-from echoshift.sensor.source import fit_source
+from echoshift.sensor.fitting import Target, fit_source
+from echoshift.tasks.free_runs import FEWEST_ROWS
 
 OURS = ("transfer", "scratch", "reuse")
 Column = str | int  # A variable, or a component of the state.
@@ -56,7 +55,7 @@ def _ours(
         Segment.on_grid(*np.hsplit(known[member, start:stop], [-1]))
         for member, start, stop in layout.source
     ]
-    fitted = fit_source(segments, seed=seed, longest_washout=lead)
+    learnt, fitted = fit_source(segments, seed=seed, longest_washout=lead)
     inputs, outputs = new[..., :-1], new[..., -1:]
     tests = [recording(inputs, outputs, span, lead) for span in layout.tests]
     found = np.full((len(layout.lengths), len(layout.windows), len(OURS), 3), np.nan)
@@ -64,8 +63,8 @@ def _ours(
     for scores, rows in zip(found, layout.lengths, strict=True):
         for index, (member, start, _) in enumerate(layout.windows * (rows >= FEWEST_ROWS)):
             window = recording(inputs, outputs, Span(member, start, start + rows), lead)
-            adaptation = Adaptation(fitted.source, [window])
-            scores[index, :-1] = [score(adaptation.model(n).ensemble, tests) for n in OURS[:-1]]
+            own = Target(learnt, [window])
+            scores[index, :-1] = [score(own.ensemble(own.outcome(mu)), tests) for mu in (None, 0)]
     return (found / (outputs.var(), 1, outputs.std())).transpose(3, 2, 0, 1)
 
 

@@ -40,7 +40,7 @@ def quoted_parts(files: list[xr.Dataset]) -> dict[str, Any]:
     The keys are CASE.APPROACH, such as mirror_500_rows.ours or tanks.baseline, and PART.STATISTIC,
     such as transfer.over_rival or transfer_set_aside.over_rival.baseline.
     """
-    parts = map(_quoted_part, files[::2], files[1::2], strict=False)
+    parts = map(_quoted_part, files[::2], files[1::2])
     found = {key: value for part in parts for key, value in part.items()}
     return found | {"commit": files[0].attrs["commit"][:7]}
 

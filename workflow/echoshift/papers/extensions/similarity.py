@@ -10,9 +10,8 @@ from echoshift.files.labelled import labelled
 from echoshift.papers.extensions.window_scores import recording, score
 from echoshift.papers.inubushi_goto.spans import split
 from echoshift.papers.uncertainty import bootstrap
-from echoshift.sensor.adaptation import Adaptation
+from echoshift.sensor.fitting import Target, fit_source
 from echoshift.sensor.similarity import similarity
-from echoshift.sensor.source import fit_source
 from echoshift.systems import lorenz
 
 SOURCE_RHO, INTERVAL = 28, 0.01  # Inubushi & Goto's source.
@@ -32,7 +31,7 @@ def _rank_correlation(pairs: Array) -> float:
 def over_rho(rho: list[float], windows: int, source_rows: int) -> xr.Dataset:
     """Each window's similarity comes from its own inputs, and its gain from the test data."""
     x, z = _series(SOURCE_RHO, source_rows, seed=0)
-    source = fit_source([Segment.on_grid(x[0], z[0])], longest_washout=WINDOW_ROWS).source
+    source, _ = fit_source([Segment.on_grid(x[0], z[0])], longest_washout=WINDOW_ROWS)
     rows = (windows + 1) * WINDOW_ROWS + TEST_ROWS
     layout = split(1, rows, 1, WINDOW_ROWS, TEST_ROWS, WINDOW_ROWS, windows)
     alike, gains = [], []
@@ -41,10 +40,8 @@ def over_rho(rho: list[float], windows: int, source_rows: int) -> xr.Dataset:
         samples, tests = (
             [recording(x, z, span, WINDOW_ROWS) for span in spans] for spans in layout
         )
-        adaptations = (Adaptation(source, [sample]) for sample in samples)
-        pairs = [
-            [each.model(name).ensemble for name in ("scratch", "transfer")] for each in adaptations
-        ]
+        adaptations = (Target(source, [sample]) for sample in samples)
+        pairs = [[each.ensemble(each.outcome(mu)) for mu in (0, None)] for each in adaptations]
         alike.append([similarity(source, [sample]) for sample in samples])
         gains.append([score(alone, tests)[0] / score(both, tests)[0] for alone, both in pairs])
     correlation, *interval = bootstrap(_rank_correlation, np.stack([alike, gains], axis=-1))

@@ -19,7 +19,7 @@ def table_one(**flows: xr.Dataset) -> str:
         [
             *_setting(flow),
             f"{float(flow.mean_step):.2g}",
-            *map(with_error, flow["mean"].values, flow.error.values, strict=False),
+            *map(with_error, flow["mean"].values, flow.error.values),
             f"{flow.sizes['member']} × {flow.attrs['duration']:g}",
             flow.attrs["origin"],
         ]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from echoshift.esn.readout import Array
 from echoshift.forecast.horizon import horizons, iterate
 from echoshift.forecast.network import ForecastSettings, Network, Wanted, train
-from echoshift.forecast.pod import OneStepModel, lifted, pod
+from echoshift.models.pod import OneStepModel, lifted, pod
 
 Rows = NDArray[np.intp]
 

@@ -1,0 +1,1 @@
+"""Running networks, with their state estimated from any outputs that have been measured."""

@@ -1,0 +1,1 @@
+"""Search, adaptation, combination and calibration, for any family and either task."""

@@ -1,0 +1,260 @@
+"""From validated candidates to an ensemble."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+import numpy as np
+
+from echoshift.esn.readout import Array
+from echoshift.esn.scaling import Scaling
+from echoshift.filtering.bank import Bank
+from echoshift.filtering.consensus import consensus, fall_back, members_of
+from echoshift.filtering.residuals import Gains
+from echoshift.learning.combine import combine
+from echoshift.learning.family import Candidate
+from echoshift.learning.search import HOPELESS, NOTABLE_GAIN, rescored
+from echoshift.models.committee import Committee
+from echoshift.models.network import Network, View
+from echoshift.models.state_space import SETTLING, StateSpace
+from echoshift.sensor.band import Band
+from echoshift.sensor.ensemble import Blend, Ensemble, Fallback
+from echoshift.tasks.free_runs import Answers, FreeRuns
+from echoshift.tasks.task import EXACT
+
+FINALISTS = 8  # Stacking more candidates than this fits the noise of a short target.
+ALIKE = 0.5  # Of their error. Two models that differ by less have mostly noise left, and share it.
+TRANSIENT_SHARE = 0.25  # Of the model's error: a smaller doubt about its start hardly shows.
+SETTLED = 1e-6  # Of the output's variance. No measurement shows a doubt below this.
+
+
+def task_of(candidate: Candidate) -> FreeRuns:
+    assert isinstance(candidate.task, FreeRuns)
+    return candidate.task
+
+
+def _nodes(candidate: Candidate) -> int:
+    return max(model.nodes for model in candidate.held_out[0].models)
+
+
+def is_linear(candidate: Candidate) -> bool:
+    return not _nodes(candidate)
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """Stacked candidates, with their answers for the held-out rows in the user's units."""
+
+    candidates: Sequence[Candidate]
+    answers: Sequence[Answers]
+    weights: Array  # (fold or all, candidate, output): a fold has no say in its own weights.
+    drifts: Array | float  # The variance of errors that last too long for these rows to show.
+    linear: Mixture | None = None  # The fallback.
+
+    @property
+    def task(self) -> FreeRuns:
+        return task_of(self.candidates[0])
+
+    @cached_property
+    def held_out(self) -> Array:
+        """The predictions, the members' variance and the doubt, each shaped (row, output)."""
+        weights = self.weights[self.task.folds[self.task.validated]].swapaxes(0, 1)
+        used = [(w, a) for w, a in zip(weights, self.answers, strict=True) if w.any()]
+        members, doubt = (sum(w * np.nan_to_num(a[part]) for w, a in used) for part in (0, 1))
+        found = np.array([*consensus(members, self.task.trimmed), doubt])
+        for fold, shares in enumerate(self.weights[:-1] if self.linear else ()):
+            assert self.linear
+            rows = slice(*np.searchsorted(self.task.folds[self.task.validated], [fold, fold + 1]))
+            answers = np.vstack([each.members[:, rows] for each in self.answers])
+            safe = self.linear.held_out[0, rows], self.linear.risks
+            fall_back(
+                answers, np.repeat(shares, self.task.members, axis=0), *safe, *found[::2, rows]
+            )
+        return found
+
+    @cached_property
+    def errors(self) -> Array:
+        return np.nanmean((self.held_out[0] - self.task.labels) ** 2, axis=0)
+
+    @cached_property
+    def risks(self) -> Array:
+        """Each output's mean square error, as it is to be expected away from the labels."""
+        cautions = np.log([each.caution for each in self.candidates]) @ self.weights[-1]
+        return (self.errors + EXACT * self.task.units**2) * np.exp(cautions)
+
+    @cached_property
+    def used(self) -> list[tuple[Candidate, Array]]:
+        return [(c, w) for c, w in zip(self.candidates, self.weights[-1], strict=True) if w.any()]
+
+    @cached_property
+    def committee(self) -> Committee:
+        """The candidates as fitted to all rows. Its models may have different views."""
+        return Committee.mixed((c.whole for c, _ in self.used), np.array([w for _, w in self.used]))
+
+    @cached_property
+    def networks(self) -> list[tuple[Network, View]]:
+        tasks = ((task_of(each), each.whole.models) for each, _ in self.used)
+        return [(task.network(model), task.view) for task, models in tasks for model in models]
+
+    @cached_property
+    def band(self) -> Band:
+        task = self.task
+        inputs = np.vstack([each.inputs for each in task.recorded])[task.validated]
+        folds, drifts = task.folds[task.validated], np.broadcast_to(self.drifts, self.risks.shape)
+        return Band.calibrated(self.held_out, task.labels, inputs, folds, drifts)
+
+    def warm_up(self, longest: int) -> int:
+        """Return the rows after which the first state no longer matters, or more than `longest`."""
+        recorded = max((each.inputs for each in self.task.recorded), key=len)
+        bank, doubts = Bank(*zip(*self.networks, strict=True)), []
+        for start in np.linspace(0, len(recorded), self.task.fold_count, endpoint=False, dtype=int):
+            bank.restart()
+            inputs, own = recorded[(start + np.arange(longest + 1)) % len(recorded)], []
+            for block in np.array_split(inputs, 1 + longest // SETTLING):
+                agreed = bool(own) and not own[-1][-1].any()  # Then the doubt is zero for good.
+                blank = np.zeros((len(block), len(self.errors)))
+                own.append(
+                    blank if agreed else members_of(self.committee.gains, bank.advance(block))[1]
+                )
+            doubts.append(np.vstack(own) ** 2)
+        allowed = np.maximum(TRANSIENT_SHARE * self.errors, SETTLED * self.task.units**2)
+        return (
+            int(np.flatnonzero((np.mean(doubts, axis=0) > allowed).any(axis=1)).max(initial=0)) + 1
+        )
+
+
+def _stacked(candidates: Sequence[Candidate], answers: Sequence[Answers]) -> Array:
+    """Return the weights that `Mixture` holds."""
+    task, cautions = task_of(candidates[0]), np.array([each.caution for each in candidates])
+    residuals = np.array([consensus(a.members, task.trimmed)[0] for a in answers]) - task.labels
+    folds = task.folds[task.validated]
+    weights = [
+        [combine(own.T[:, folds != fold], folds[folds != fold], cautions) for own in residuals.T]
+        for fold in range(task.fold_count + 1)
+    ]
+    return np.swapaxes(weights, 1, 2)
+
+
+class Blender:
+    """Stacks candidates of one target. `completed` gives a finalist all of its random draws."""
+
+    def __init__(
+        self,
+        completed: Callable[[Candidate], Candidate] = lambda each: each,
+        drifts: Array | float = 0.0,
+    ) -> None:
+        self._completed, self._drifts = cache(completed), drifts
+        self._answers, self.unaided = cache(self._run), cache(self._unaided)
+
+    @staticmethod
+    def _run(candidate: Candidate) -> Answers:
+        task = task_of(candidate)
+        members, doubt = task.answers(candidate.held_out)
+        return Answers(task.view.outputs.undo(members), doubt * task.view.outputs.scale)
+
+    @staticmethod
+    def _unaided(candidate: Candidate) -> Candidate:
+        """Return the candidate as it does without measured outputs, which only a state can use."""
+        stateful = any(isinstance(each, StateSpace) for each in candidate.held_out[0].models)
+        task = task_of(candidate)
+        return rescored(candidate, task.unaided) if stateful and task.shown else candidate
+
+    def fixed(self, candidates: Sequence[Candidate], weights: Array) -> Mixture:
+        """Mix candidates with the given weights, shaped (candidate, output)."""
+        by_fold = np.array([weights] * (candidates[0].task.fold_count + 1))
+        return Mixture(candidates, list(map(self._answers, candidates)), by_fold, self._drifts)
+
+    def _is_redundant(self, found: Candidate, simpler: Candidate) -> bool:
+        """Whether a model with fewer nodes does as well, and gives nearly the same answers."""
+        if _nodes(simpler) >= _nodes(found) or not simpler.risk < NOTABLE_GAIN * found.risk:
+            return False
+        task = task_of(found)
+        own, other = (
+            consensus(self._answers(c).members, task.trimmed)[0] for c in (found, simpler)
+        )
+        squares = (np.nanmean((own - each) ** 2, axis=0) for each in (other, task.labels))
+        return bool((np.divide(*squares) < ALIKE).all())
+
+    def mixture(
+        self, candidates: Iterable[Candidate], shown: bool = True, within: float = np.inf
+    ) -> Mixture:
+        """Stack the best candidates, for runs to which earlier outputs are `shown` or are not.
+
+        Only those take part whose risk is `within` a factor of the least.
+        """
+        candidates = list(candidates if shown else map(self.unaided, candidates))
+        risks = np.nan_to_num([each.risk for each in candidates], nan=np.inf)
+        order = np.argsort(risks, kind="stable")[:FINALISTS]
+        chosen = [self._completed(candidates[i]) for i in order if risks[i] / within <= risks.min()]
+        chosen = [c for c in chosen if not any(self._is_redundant(c, other) for other in chosen)]
+        answers = list(map(self._answers, chosen))
+        found = Mixture(chosen, answers, _stacked(chosen, answers), self._drifts)
+        linear = list(filter(is_linear, candidates))
+        if not linear or all(is_linear(each) for each, _ in found.used):
+            return found
+        return replace(found, linear=self.mixture(linear, within=within))
+
+    def without_outputs(self, mixture: Mixture) -> Mixture:
+        """Return the same mixture, with its answers when it is shown no output."""
+        answers = [self._answers(self.unaided(each)) for each in mixture.candidates]
+        linear = mixture.linear and self.without_outputs(mixture.linear)
+        return replace(mixture, answers=answers, linear=linear)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What `predict` will do, without any measured output and with some."""
+
+    plain: Mixture
+    measured: Mixture
+    washout: int
+    depends_on_start: bool
+
+    @classmethod
+    def of(cls, blender: Blender, mix: Callable[[bool], Mixture], longest: int) -> Outcome:
+        """`mix` is told whether outputs are shown. `longest` is the most warm-up allowed."""
+        measured = mix(True)
+        plain, washout = blender.without_outputs(measured), measured.warm_up(longest)
+        if washout > longest:
+            other = blender.without_outputs(mix(False))
+            if np.mean(np.log(plain.errors / other.errors)) > np.log(HOPELESS):
+                plain, washout = other, other.warm_up(longest)
+        depends = washout > longest or plain.candidates is not measured.candidates
+        # Waiting does not help a model that never forgets its start. Its band shows the doubt.
+        return cls(plain, measured, washout if washout <= longest else plain.task.washout, depends)
+
+    @property
+    def mixtures(self) -> list[Mixture]:
+        """Those that have weights of their own. The last serves once an output is measured."""
+        return [self.plain] * (self.plain.candidates is not self.measured.candidates) + [
+            self.measured
+        ]
+
+    def ensemble(self, outputs: Sequence[int], scaling: Scaling) -> Ensemble:
+        task, mixtures = self.measured.task, self.mixtures
+        parts = [part for each in mixtures for part in (each, each.linear) if part]
+        networks = [pair for part in parts for pair in part.networks]
+
+        def gains(mixture: Mixture) -> Array:
+            before = sum(len(part.networks) for part in parts[: parts.index(mixture)])
+            after = len(networks) - before - len(mixture.networks)
+            return np.pad(mixture.committee.gains, ((0, 0), (before, after), (0, 0)))
+
+        def blend(mixture: Mixture) -> Blend:
+            linear = mixture.linear
+            fallback = Fallback(gains(linear).mean(axis=0), linear.risks) if linear else None
+            return Blend(gains(mixture), mixture.band, fallback)
+
+        return Ensemble(
+            outputs=np.array(outputs),
+            networks=[network for network, _ in networks],
+            views=[view for _, view in networks],
+            blends=list(map(blend, mixtures)),
+            offset=np.zeros(len(outputs)),
+            trimmed=task.trimmed,
+            corrections=Gains.learnt(
+                self.measured.held_out[0], task.labels, task.validated, task.runs
+            ),
+            scaling=scaling,
+            washout=self.washout,
+        )

@@ -1,0 +1,62 @@
+"""Which inputs matter to a soft sensor, and after what dead time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import solve_toeplitz
+from scipy.signal import correlate, lfilter
+
+from echoshift.esn.readout import Array
+from echoshift.esn.segments import Segment
+from echoshift.models.committee import Committee
+from echoshift.tasks.free_runs import FreeRuns
+
+LONGEST_DEAD_TIME = 512
+WHITENING_LAGS = 8  # A shorter dead time is also within any model's own delays.
+SIGNIFICANT = 4.5  # Standard errors. Chance gives this at one of 512 lags in one case of 300.
+
+
+def _whitened(values: Array) -> Array:
+    """Return what each value adds to those before it, with a deviation of 1, or 0 if it is NaN."""
+    known = ~np.isnan(values)
+    values = np.where(known, values - values[known].sum() / max(known.sum(), 1), 0)
+    products = correlate(values, values)[len(values) - 1 :][: WHITENING_LAGS + 1]
+    if known.all() and products[0] > 0:
+        products[0] *= 1 + 1e-6
+        values = lfilter([1, *-solve_toeplitz(products[:-1], products[1:])], [1], values)
+        values[:WHITENING_LAGS] = 0
+    return values / (np.sqrt(values @ values / max(known.sum(), 1)) or 1)
+
+
+def dead_times(segments: Sequence[Segment], longest: int) -> NDArray[np.int64]:
+    """Return, for each input, the rows before any output responds to it.
+
+    This is Box & Jenkins' prewhitened cross-correlation. It only proposes: validation decides.
+    """
+    inputs, outputs, _ = max(segments, key=lambda each: len(each.inputs))
+    if longest < WHITENING_LAGS:
+        return np.zeros(inputs.shape[1], np.int64)
+    counts, found = np.maximum(np.isfinite(outputs).sum(axis=0), 1), []
+    responses = [_whitened(each) / np.sqrt(n) for each, n in zip(outputs.T, counts, strict=True)]
+    for cause in map(_whitened, inputs.T):
+        lagged = [correlate(each, cause)[len(cause) - 1 :][: longest + 1] for each in responses]
+        scores = abs(np.array(lagged)).max(axis=0)
+        onset = int(np.argmax(scores > max(SIGNIFICANT, scores.max() / 4)))
+        found.append((onset - WHITENING_LAGS // 4) * (onset >= WHITENING_LAGS))
+    return np.array(found, np.int64)
+
+
+def influences(task: FreeRuns, held_out: Sequence[Committee]) -> Array:
+    """Return the factor by which the error grows if an input is scrambled, as (input, output).
+
+    The input is shifted by a large part of its segment, which keeps its own dynamics.
+    """
+    found = []
+    for column in range(-1, task.inputs.shape[1]):
+        segments = [each._replace(inputs=each.inputs.copy()) for each in task.segments]
+        for inputs, _, _ in segments * (column >= 0):
+            inputs[:, column] = np.roll(inputs[:, column], round(0.382 * len(inputs)))
+        found.append(np.nanmean(replace(task, segments=segments).errors_for(held_out), axis=0))
+    return np.array(found[1:]) / found[0]
