@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.signal import correlate
 
 from echoshift.esn.readout import Array
 from echoshift.esn.scaling import Scaling
@@ -91,13 +90,19 @@ def timescale(segments: Sequence[Segment]) -> float:
     return float(2 * lags[reached.argmax(axis=0)].max())
 
 
+def lagged_products(later: Array, earlier: Array) -> Array:
+    """Return Σ later(t + lag) earlier(t) for each lag from 0. scipy.signal is slow to import."""
+    size = 2 ** (2 * len(later) - 1).bit_length()
+    return np.fft.irfft(np.fft.rfft(later, size) * np.fft.rfft(earlier, size).conj())[: len(later)]
+
+
 def period_of(inputs: Array) -> int:
     """Return the rows after which standardised inputs repeat, or 0 if they do not.
 
     A plain oscillation does not count: a period must hold many independent changes.
     """
     rows = len(inputs)
-    products = sum(correlate(each, each)[rows - 1 :] for each in inputs.T)
+    products = sum(lagged_products(each, each) for each in inputs.T)
     energy = np.square(inputs).sum(axis=1).cumsum()
     overlap = energy[::-1] + energy[-1] - np.append(0, energy[:-1])
     alike = (2 * products / (overlap + 1e-300))[: rows // 2 + 1]

@@ -1,6 +1,7 @@
 """Random tanh nodes beside a linear path: echo state networks and delay networks."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from math import ceil, log
 
@@ -58,15 +59,21 @@ def fit(family: str, task: Task, point: Point, rates: Sequence[float]) -> list[C
     return readouts.fitted_anew(task, family, point, features, memory, rates)
 
 
-def _drawn(found: Candidate, task: Task, earlier: Mapping[str, Candidate], count: int) -> Candidate:
-    """Fit several random draws to all rows. Their average has far less scatter than any one."""
-    count = count if HOPELESS * lead(found, earlier) > 1 else 1
+def _drawn(found: Candidate, task: Task, rivals: Mapping[str, Candidate]) -> Candidate:
+    """Fit several random draws, whose average has far less scatter than any one.
+
+    Those of a hopeless candidate serve only to learn a later change, so a few rows will do.
+    """
+    if task.closed_loop:
+        return found
+    count = (task.members + 1) // 2 if found.settings["delays"] else task.members
+    rows = task if HOPELESS * lead(found, rivals) > 1 else found.task
     own = partial(fit, found.family)
-    jobs = [partial(refitted, found, task, own, draw=draw) for draw in range(count)]
-    return rescored(Candidate.of_draws(in_parallel(jobs)), task)
+    jobs = [partial(refitted, found, rows, own, draw=draw) for draw in range(count)]
+    return replace(Candidate.of_draws(in_parallel(jobs)), task=task)
 
 
-def _echo_state(task: FreeRuns, earlier: Mapping[str, Candidate]) -> Candidate:
+def _echo_state(task: FreeRuns) -> Candidate:
     """Search reservoirs that read only the present inputs, as in Inubushi & Goto."""
     leaks = tuple(np.geomspace(1, min(0.3, 1 / task.timescale), 4).round(5).tolist())
     axes = [
@@ -79,7 +86,7 @@ def _echo_state(task: FreeRuns, earlier: Mapping[str, Candidate]) -> Candidate:
     start: Point = {"size": task.size, "delays": 0, "leak": 1, "spectral_radius": 0.6}
     start |= {"input_scale": 0.3, "bias_scale": 0.5, "inputs_per_node": 1}
     quick = partial(fit, "reservoir", task.quick(), rates=FREE_RUN_RIDGES)
-    return _drawn(tuned(quick, start, axes, sweeps=2), task, earlier, task.members)
+    return tuned(quick, start, axes, sweeps=2)
 
 
 def _delay_network(task: Task, earlier: Mapping[str, Candidate]) -> Candidate | None:
@@ -95,10 +102,10 @@ def _delay_network(task: Task, earlier: Mapping[str, Candidate]) -> Candidate | 
         Axis("input_scale", (0.1, 0.3, 1.0)),
         Axis("inputs_per_node", (1, 3)),
     ]
-    start = {"size": task.size, "leak": 1, "spectral_radius": 0, "delays": orders[:3][-1]}
+    start: Point = {"size": task.size, "leak": 1, "spectral_radius": 0, "delays": orders[:3][-1]}
     start |= {"history": 1, "input_scale": 0.3, "inputs_per_node": 3}
     quick = partial(fit, "delay network", task.quick(), rates=FREE_RUN_RIDGES)
-    return _drawn(tuned(quick, start, axes, sweeps=2), task, earlier, (task.members + 1) // 2)
+    return tuned(quick, start, axes, sweeps=2)
 
 
 def _grown(found: Candidate, task: Task) -> Candidate:
@@ -138,12 +145,12 @@ def _closed_loop(task: Forecasts) -> Candidate:
 
 def _search(task: Task, earlier: Mapping[str, Candidate]) -> Candidate:
     if isinstance(task, FreeRuns):
-        return _echo_state(task, earlier)
+        return _echo_state(task)
     assert isinstance(task, Forecasts)
     return _closed_loop(task)
 
 
-RESERVOIR = Family("reservoir", 1, _search, partial(readouts.corrected, "reservoir"))
+RESERVOIR = Family("reservoir", 1, _search, partial(readouts.corrected, "reservoir"), _drawn)
 DELAY_NETWORK = Family(
-    "delay network", 1, _delay_network, partial(readouts.corrected, "delay network")
+    "delay network", 1, _delay_network, partial(readouts.corrected, "delay network"), _drawn
 )

@@ -99,10 +99,12 @@ class Family(NamedTuple):
 
     It is told the candidates of all earlier stages, so that it can spare a hopeless effort.
     `correct` fits one of the family's models to another task, once for each rate of the pull.
+    `finish` completes the search's candidate, once those of the same stage are known too.
     """
 
     name: str
     stage: int
     search: Callable[[Task, Mapping[str, Candidate]], Candidate | None]
     correct: Callable[[Model, Task, Pull], list[Candidate]] = lambda model, task, pull: []
+    finish: Callable[[Candidate, Task, Mapping[str, Candidate]], Candidate] | None = None
     costly: bool = False  # If so, it is finished only if it is used, and corrected in one draw.

@@ -59,6 +59,9 @@ def search(
         jobs = [partial(family.search, task, dict(found)) for family in stage]
         results = in_parallel(jobs) if task.thread_safe else [job() for job in jobs]
         found |= {each.family: each for each in results if each}
+        for family in stage:
+            if family.finish and family.name in found:
+                found[family.name] = family.finish(found[family.name], task, found)
         report(done / len(stages))
     return found
 

@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
-from scipy.signal import detrend
 
 from echoshift.esn.interpolation import interpolate
 from echoshift.esn.readout import Array
@@ -27,6 +26,7 @@ from echoshift.models.state_space import SETTLING, StateSpace
 BLOCK_ROWS = 1024  # Of derivatives at a time, which then stay in the cache.
 ROUND_OFF = 1e-20  # Of the variance.
 STALLED, STALLED_STEPS = 0.002, 5  # Training ends when so many steps gain less than this share.
+_LINES = np.linalg.qr(np.vander(np.arange(SETTLING), 2))[0]  # A basis of straight lines.
 
 
 class Prior(NamedTuple):
@@ -221,5 +221,6 @@ class Run:
         ):
             # What a state can explain within the filter's few rows is no noise.
             windows = column[known][: known.sum() // SETTLING * SETTLING].reshape(-1, SETTLING)
-            noise.append(np.mean(detrend(windows) ** 2) if len(windows) else mean_square)
+            left = windows - windows @ _LINES @ _LINES.T
+            noise.append(np.mean(left**2) if len(windows) else mean_square)
         return replace(self.model, starts=states[drawn], noise=np.array(noise) + ROUND_OFF)

@@ -26,6 +26,11 @@ def as_dates(recording: Recording) -> pd.DatetimeIndex | None:
     return pd.DatetimeIndex(dates).round("us")
 
 
+def _frequency(dates: pd.DatetimeIndex) -> Any:
+    with pd.option_context("future.infer_freq_returns_offset", True):
+        return dates.inferred_freq
+
+
 def following(recording: Recording, interval: float, steps: int, zone: Any = None) -> Recording:
     """Rows without values at the next times. `interval` is in seconds, if the unit is known."""
     ahead, dates = interval * np.arange(1, steps + 1), as_dates(recording[-CALENDAR_ROWS:])
@@ -36,7 +41,7 @@ def following(recording: Recording, interval: float, steps: int, zone: Any = Non
         and len(dates) > 2
         and interval >= DAY
         and not dates.hasnans
-        and (rule := dates.inferred_freq)
+        and (rule := _frequency(dates))
     ):
         by_calendar = cells.seconds(pd.Series(pd.date_range(dates[-1], None, steps + 1, rule)))
         if np.allclose(np.diff(by_calendar), interval, rtol=0.1):

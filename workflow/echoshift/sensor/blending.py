@@ -12,7 +12,7 @@ from echoshift.filtering.bank import Bank
 from echoshift.filtering.consensus import consensus, fall_back, members_of
 from echoshift.filtering.residuals import Gains
 from echoshift.learning.combine import combine
-from echoshift.learning.family import Candidate
+from echoshift.learning.family import BROKEN, Candidate
 from echoshift.learning.search import HOPELESS, NOTABLE_GAIN, rescored
 from echoshift.models.committee import Committee
 from echoshift.models.network import Network, View
@@ -25,7 +25,6 @@ from echoshift.tasks.task import EXACT
 FINALISTS = 8  # Stacking more candidates than this fits the noise of a short target.
 ALIKE = 0.5  # Of their error. Two models that differ by less have mostly noise left, and share it.
 TRANSIENT_SHARE = 0.25  # Of the model's error: a smaller doubt about its start hardly shows.
-SETTLED = 1e-6  # Of the output's variance. No measurement shows a doubt below this.
 
 
 def task_of(candidate: Candidate) -> FreeRuns:
@@ -109,7 +108,7 @@ class Mixture:
         bank, doubts = Bank(*zip(*self.networks, strict=True)), []
         for start in np.linspace(0, len(recorded), self.task.fold_count, endpoint=False, dtype=int):
             bank.restart()
-            inputs, own = recorded[(start + np.arange(longest + 1)) % len(recorded)], []
+            inputs, own = recorded[(start + np.arange(longest + 1)) % len(recorded)], list[Array]()
             for block in np.array_split(inputs, 1 + longest // SETTLING):
                 agreed = bool(own) and not own[-1][-1].any()  # Then the doubt is zero for good.
                 blank = np.zeros((len(block), len(self.errors)))
@@ -117,7 +116,7 @@ class Mixture:
                     blank if agreed else members_of(self.committee.gains, bank.advance(block))[1]
                 )
             doubts.append(np.vstack(own) ** 2)
-        allowed = np.maximum(TRANSIENT_SHARE * self.errors, SETTLED * self.task.units**2)
+        allowed = np.maximum(TRANSIENT_SHARE * self.errors, self.task.solved * self.task.units**2)
         return (
             int(np.flatnonzero((np.mean(doubts, axis=0) > allowed).any(axis=1)).max(initial=0)) + 1
         )
@@ -176,7 +175,7 @@ class Blender:
         return bool((np.divide(*squares) < ALIKE).all())
 
     def mixture(
-        self, candidates: Iterable[Candidate], shown: bool = True, within: float = np.inf
+        self, candidates: Iterable[Candidate], shown: bool = True, within: float = BROKEN
     ) -> Mixture:
         """Stack the best candidates, for runs to which earlier outputs are `shown` or are not.
 

@@ -99,9 +99,9 @@ def fit_source(
     models = dict(zip(names, (each.committee for each in outcome.mixtures), strict=False))
     ensemble = outcome.ensemble(outputs, task.view.outputs)
     needed = max(outcome.washout, *(each.models[0].memory for each in families.values()))
-    kept = replace(task, washout=min(max(needed, SHORTEST_WASHOUT), task.washout), period=0)
-    kept = replace(kept, shown=outcome.depends_on_start)
-    learnt = Source(kept.excerpts(KEPT_ROWS), families, models)
+    home = replace(task, washout=min(max(needed, SHORTEST_WASHOUT), task.washout), period=0)
+    home = replace(home, shown=outcome.depends_on_start)
+    learnt = Source(home.excerpts(KEPT_ROWS), families, models)
     source = SourceModel(list(outputs), learnt, _persistence(outcome.plain), task.washout, ensemble)
     report(1)
     return source, Fitted(ensemble, summaries.validations(outcome, rivals))
@@ -222,7 +222,9 @@ class Target:
             "reuse": blender.without_outputs(self._reused(len(self._source.learnt.models) == 1)),
             "linear": _linear_rival(blender, self._scratch),
         }
-        corrections = self._corrections.get(len(outcome.mixtures) == 1, [])
+        shown = len(outcome.mixtures) == 1
+        # With a fixed rate, the report still shows what the others would give.
+        corrections = self._corrections.get(shown) or self._adaptations(shown).corrections(())
         plain = [c for each in corrections if not each.pull.pooling for c in each.candidates]
         if linear := list(filter(is_linear, plain)):
             rivals["corrected"] = blender.mixture([least_error(linear)], shown=False)

@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import solve_toeplitz
-from scipy.signal import correlate, lfilter
 
 from echoshift.esn.readout import Array
-from echoshift.esn.segments import Segment
+from echoshift.esn.segments import Segment, lagged_products
 from echoshift.models.committee import Committee
 from echoshift.tasks.free_runs import FreeRuns
 
@@ -22,10 +21,12 @@ def _whitened(values: Array) -> Array:
     """Return what each value adds to those before it, with a deviation of 1, or 0 if it is NaN."""
     known = ~np.isnan(values)
     values = np.where(known, values - values[known].sum() / max(known.sum(), 1), 0)
-    products = correlate(values, values)[len(values) - 1 :][: WHITENING_LAGS + 1]
+    products = lagged_products(values, values)[: WHITENING_LAGS + 1]
     if known.all() and products[0] > 0:
         products[0] *= 1 + 1e-6
-        values = lfilter([1, *-solve_toeplitz(products[:-1], products[1:])], [1], values)
+        values = np.convolve(values, [1, *-solve_toeplitz(products[:-1], products[1:])])[
+            : len(values)
+        ]
         values[:WHITENING_LAGS] = 0
     return values / (np.sqrt(values @ values / max(known.sum(), 1)) or 1)
 
@@ -41,7 +42,7 @@ def dead_times(segments: Sequence[Segment], longest: int) -> NDArray[np.int64]:
     counts, found = np.maximum(np.isfinite(outputs).sum(axis=0), 1), []
     responses = [_whitened(each) / np.sqrt(n) for each, n in zip(outputs.T, counts, strict=True)]
     for cause in map(_whitened, inputs.T):
-        lagged = [correlate(each, cause)[len(cause) - 1 :][: longest + 1] for each in responses]
+        lagged = [lagged_products(each, cause)[: longest + 1] for each in responses]
         scores = abs(np.array(lagged)).max(axis=0)
         onset = int(np.argmax(scores > max(SIGNIFICANT, scores.max() / 4)))
         found.append((onset - WHITENING_LAGS // 4) * (onset >= WHITENING_LAGS))

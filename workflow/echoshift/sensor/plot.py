@@ -89,7 +89,7 @@ def one_page(sensor: Sensor, tested: Tested | None = None) -> Figure:
             own = (tested.plain if tested.started is None else tested.started)[..., index]
             known = np.flatnonzero(~np.isnan(own[0]))
             _draw_series(
-                panels["e"], panels["f"], "", known * 1.0, own[:, known], "row of the test"
+                panels["e"], panels["f"], "", known.astype(float), own[:, known], "row of the test"
             )
         part.suptitle(fill(f"{as_text(column.name)}. {verdict(found)}", TITLE_WIDTH))
     handles = [

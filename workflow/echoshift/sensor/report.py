@@ -178,27 +178,27 @@ def summary(sensor: Sensor, tested: Tested | None = None) -> str:
     return "\n".join(lines)
 
 
-def sweep_dataset(sensor: Sensor) -> xr.Dataset:
-    found, candidates = sensor.validations, "output view prior mu"
-    errors = [list(each.errors.values()) for each in found]
+def _errors_of(name: str, found: Validation) -> xr.Dataset:
     dataset = labelled(
-        output=("output", sensor.outputs.names, "inferred column"),
-        approach=("approach", list(found[0].errors), "how the model was found"),
-        approach_mse=("output approach", errors, "cross-validated error"),
+        output=("output", [name], "inferred column"),
+        approach=("approach", list(found.errors), "how the model was found"),
+        approach_mse=("output approach", [list(found.errors.values())], "cross-validated error"),
     )
-    if not (sweeps := [each.sweep for each in found if each.sweep]):
+    if not (sweep := found.sweep):
         return dataset
-    views = min(len(each.views) for each in sweeps)  # Those that all outputs have.
+    candidates = "output view prior mu"
     return dataset.merge(
         labelled(
-            view=("view", sweeps[0].views[:views], "scaling of the inputs"),
-            prior=("prior", sweeps[0].priors, "what the readout is pulled toward"),
-            mu=("mu", sweeps[0].rates, "transfer rate μ"),
-            mse=(
-                f"{candidates} fold",
-                [s.fold_errors[:views] for s in sweeps],
-                "error on a held-out fold",
-            ),
-            weight=(candidates, [s.weights[:views] for s in sweeps], "share in the model"),
+            view=("view", sweep.views, "offsets and gains in which the source sees the target"),
+            prior=("prior", sweep.priors, "what the weights are pulled toward"),
+            mu=("mu", sweep.rates, "transfer rate μ"),
+            mse=(f"{candidates} fold", [sweep.fold_errors], "error on a held-out fold"),
+            weight=(candidates, [sweep.weights], "share in the model"),
         )
     )
+
+
+def sweep_dataset(sensor: Sensor) -> xr.Dataset:
+    """Return every output's errors. One that was not tried at some rate or view is NaN there."""
+    parts = list(map(_errors_of, sensor.outputs.names, sensor.validations))
+    return xr.merge(parts, join="outer", compat="no_conflicts")

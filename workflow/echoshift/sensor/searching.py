@@ -5,13 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from echoshift.families import FAMILIES, LINEAR
+from echoshift.esn.tuning import Point
+from echoshift.families import FAMILIES, linear
 from echoshift.learning.family import Candidate, least_error
 from echoshift.learning.search import NOTABLE_GAIN, search
 from echoshift.sensor.inputs import dead_times, influences
 from echoshift.tasks.free_runs import FreeRuns
 
 READOUTS = [family for family in FAMILIES if family.stage <= 1]
+PROBING_LAGS = 4  # Of the linear filter that judges a dead time.
 MINOR = 0.2  # Of the leading input's effect on the log of the error.
 
 
@@ -24,8 +26,11 @@ def with_dead_times(task: FreeRuns, longest: int, longest_washout: int) -> FreeR
     if 2 * len(prompt.scored) < len(task.scored):
         return task
     delayed = prompt.seen_as(task.view._replace(dead_times=delays))
-    before, after = (LINEAR.search(each.quick(), {}) for each in (prompt, delayed))
-    assert before and after
+    point: Point = {
+        "delays": PROBING_LAGS * task.can_feed_back(PROBING_LAGS),
+        "history": 4 * PROBING_LAGS,
+    }
+    before, after = (least_error(linear.fit(each.quick(), point)) for each in (prompt, delayed))
     return delayed if NOTABLE_GAIN * after.error < before.error else task
 
 

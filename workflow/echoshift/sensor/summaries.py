@@ -112,6 +112,7 @@ def sweeps(
     errors = (
         np.array([[[c.errors for c in each.candidates]] for each in paths]) * model.task.units**2
     )
+    errors[np.isinf(errors)] = np.nan  # A hopeless rate is given up after its first fold.
     weights = np.zeros((*errors.shape[:3], errors.shape[-1]))
     for found, share in model.used:
         if (found.family, found.origin) == (family.name, "transfer"):

@@ -22,8 +22,9 @@ from echoshift.models.state_space import SETTLING, StateSpace
 from echoshift.tasks.task import EXACT, Examples, Regressions, Task
 
 FEWEST_ROWS = 20  # Five in each fold.
-SEARCH_ROWS = 10_000  # Settings hardly change with more, and nor does a fold's error.
+SEARCH_ROWS, FOLD_ROWS = 6000, 10_000  # Settings hardly change with more; nor does a fold's error.
 RUNAWAY = 10  # Times the largest label, or the least error. Beyond it, a run is given up.
+LONG_LEAD = 600  # Rows, after which only a slow or a ringing model still shows its start.
 _AROUND = WIDEST_STENCIL // 2
 
 
@@ -133,7 +134,10 @@ class FreeRuns(Task):
             each.scaled(source.view.inputs, source.view.outputs) for each in source.recorded
         )
         recorded = [Segment(inputs.undo(u), outputs.undo(y), at) for u, y, at in standard]
-        return replace(source, recorded=recorded).seen_as(self.view)
+        home = replace(
+            self, recorded=recorded, washout=source.washout, shown=source.shown, period=0
+        )
+        return home.seen_as(self.view)
 
     def seen_as(self, view: View) -> Self:
         return replace(self, segments=list(map(view.apply, self.recorded)), view=view)
@@ -148,7 +152,10 @@ class FreeRuns(Task):
         return replace(self, recorded=recorded).seen_as(self.view)
 
     def quick(self) -> Self:
-        return self.excerpts(SEARCH_ROWS)
+        if len(self.scored) <= SEARCH_ROWS:
+            return self
+        needed = max(10 * self.timescale, LONG_LEAD) + int(self.view.dead_times.max())
+        return replace(self, washout=min(self.washout, needed)).excerpts(SEARCH_ROWS)
 
     def in_place_of(self, source: Task) -> Self:
         assert isinstance(source, FreeRuns)
@@ -211,7 +218,7 @@ class FreeRuns(Task):
         found: list[list[_Trial]] = []
         offsets = np.vstack([each.offsets for each in self.segments])
         ends = np.append(self.firsts[1:], len(self.ages))
-        most = min(SEARCH_ROWS, int(self.period) // self.fold_count * len(ends) or SEARCH_ROWS)
+        most = min(FOLD_ROWS, int(self.period) // self.fold_count * len(ends) or FOLD_ROWS)
         for fold in range(self.fold_count):
             scored = self.scored[self.folds[self.scored] == fold][:most]
             found.append([])
@@ -219,7 +226,10 @@ class FreeRuns(Task):
             for rows in np.split(scored, np.flatnonzero(np.diff(runs)) + 1):
                 if not len(rows):
                     continue
-                first = rows[0] - self.washout
+                # Where the rows allow it, a short washout is doubled, to leave less of the start.
+                first = rows[0] - min(
+                    max(self.washout, min(2 * self.washout, LONG_LEAD)), self.ages[rows[0]]
+                )
                 span = slice(first, min(rows[-1] + 1 + _AROUND, ends[ends > rows[0]][0]))
                 shown = np.full(self.outputs[span].shape, np.nan)
                 before = np.flatnonzero(np.isfinite(self.outputs[first : rows[0]]).any(axis=1))
@@ -335,7 +345,7 @@ class FreeRuns(Task):
         network = self._network(model)
         if not isinstance(model, Feedback):
             return network
-        bank, inputs, states = self._bank([network]), self._longest[: SEARCH_ROWS // 4], []
+        bank, inputs, states = self._bank([network]), self._longest[: FOLD_ROWS // 4], []
         warm = min(model.memory, len(inputs) // 2)
         bank.advance(inputs[:warm])
         for part in np.array_split(inputs[warm:], PARTICLES):
