@@ -42,11 +42,7 @@ def test_the_commands_equal_the_estimator(command, frames, monkeypatch):
     found = predictions()
     assert list(found) == ["time", "z", "z_low", "z_high", "extrapolated"]
     assert found.time.values == pytest.approx(rest.index.values, rel=1e-14)
-    model = (
-        TransferESN(members=2, size=20, washout=300)
-        .fit(source.x, source.z)
-        .adapt(target.x, target.z)
-    )
+    model = TransferESN(members=2, size=20).fit(source.x, source.z).adapt(target.x, target.z)
     np.testing.assert_allclose(
         found[["z", "z_low", "z_high"]].T,
         [model.predict(rest.x), *model.predict_band(rest.x)],
@@ -195,5 +191,5 @@ def test_the_tutorial_runs(tmp_path):
     said = subprocess.check_output(
         ["bash", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, text=True
     )
-    assert "Transfer helps" in said
+    assert float(re.search(r"transfer +([\d.]+)", said)[1]) < 0.001
     assert float(re.search(r"R² = ([\d.]+)", said)[1]) > 0.999

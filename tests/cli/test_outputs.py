@@ -70,7 +70,7 @@ def test_links_pipes_compression_and_modes_are_respected(command, expected):
 
 
 def test_a_destination_that_cannot_be_written_is_found_first(command, expected, monkeypatch):
-    monkeypatch.setattr(from_files, "_fit", None)
+    monkeypatch.setattr(from_files, "_source", None)
     Path("kept.nc").write_text("kept")
     Path("kept.nc").chmod(0o444)
     for line in (f"{FIT} --model", PREDICT, "dns --grid 8 --viscosity 1 --duration 1 --out"):

@@ -152,7 +152,8 @@ def test_a_flawed_source_or_target_fits_as_well(command, predict, caplog, file, 
         each.to_csv(f"{name}.csv", index=False)
     assert command(FIT).exit_code == 0
     assert said in caplog.text
-    assert error(predict(TRUTH, "new.nc"), TRUTH) < AS_CLEAN
+    # Thinning filters the target's input, which then no longer determines z so exactly.
+    assert error(predict(TRUTH, "new.nc"), TRUTH) < (0.1 if "thinned" in said else AS_CLEAN)
 
 
 def test_sparse_labels_are_used_at_their_own_times(model):

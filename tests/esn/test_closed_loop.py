@@ -23,7 +23,7 @@ def test_a_run_is_the_readout_of_the_features_that_it_drives(inputs, outputs, la
     driving, known = random.normal(size=(runs, 12, inputs)), np.full((runs, 12, outputs), np.nan)
     known[:, 4] = 0.3
     limits = np.repeat([[-0.6], [0.5]], outputs, axis=1)
-    batch = Runs(features, readouts, np.array([features.at_rest()] * runs), limits)
+    batch = Runs(features, readouts, np.eye(features.width)[[-1] * runs], limits)
     found = np.concatenate([batch.advance(driving[:, s], known[:, s]) for s in np.s_[:5, 5:]], 2)
     for readout, run in zip(readouts, found[:, -1], strict=True):
         ((_, x),) = features.driven(driving[-1], run)

@@ -112,11 +112,11 @@ def test_a_readout_is_found_where_the_fast_svd_does_not_converge(monkeypatch):
 
 
 @pytest.mark.parametrize("count", [2, 3, 5])
-@pytest.mark.parametrize("always", [0, 1])
-def test_leaving_out_each_fold_fits_the_other_rows(count, always):
-    data = np.random.default_rng(0).normal(size=(count + always, 9, 5))
+def test_leaving_out_each_fold_fits_the_other_rows(count):
+    data = np.random.default_rng(0).normal(size=(count, 9, 5))
     parts = [Regression.of([(rows[:, :4], rows[:, 4:])]) for rows in data]
-    found = Folds(parts[:count], data, tuple(parts[count:])).without_each_then_whole()
+    folds = Folds(parts, data)
+    found = [*map(folds.without, range(count)), folds.whole()]
     kept = [np.delete(data, fold, axis=0) for fold in range(count)] + [data]
     for regression, rows in zip(found, map(np.vstack, kept), strict=True):
         assert regression.count == len(rows)

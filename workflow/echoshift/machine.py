@@ -44,15 +44,13 @@ def working(task: str) -> Iterator[Callable[..., None]]:
         yield lambda share, subject="": report(share, f"{task} {subject}".strip())
 
 
-def in_parallel[Result](
-    jobs: Sequence[Callable[[], Result]], report: Callable[[float], None] = lambda share: None
-) -> list[Result]:
-    """On threads, as many as OMP_NUM_THREADS allows. `report` is told the share that is done."""
+def in_parallel[Result](jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+    """Run the jobs on threads, as many as OMP_NUM_THREADS allows."""
     allowed = os.environ.get("OMP_NUM_THREADS", "")
-    threads = min(usable_cores(), int(allowed) if allowed.isdigit() and int(allowed) else len(jobs))
-    results = []
-    with ThreadPoolExecutor(max(threads, 1)) as pool:
-        for result in (pool.map if min(threads, len(jobs)) > 1 else map)(lambda job: job(), jobs):
-            results.append(result)
-            report(len(results) / len(jobs))
-    return results
+    threads = min(
+        usable_cores(), len(jobs), int(allowed) if allowed.isdigit() and int(allowed) else len(jobs)
+    )
+    if threads < 2:
+        return [job() for job in jobs]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(lambda job: job(), jobs))

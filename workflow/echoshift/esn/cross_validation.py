@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,6 @@ class Folds:
 
     parts: list[Regression]
     kept: Array
-    always: tuple[Regression, ...] = ()  # Samples that no fold holds out.
 
     @classmethod
     def of(cls, blocks: Iterable[tuple[Array, Block]], edges: Rows, keep: Rows) -> Folds:
@@ -40,18 +39,7 @@ class Folds:
         return cls(list(parts.values()), np.vstack(kept))
 
     def without(self, fold: int) -> Regression:
-        return Regression.pooled([*self.parts[:fold], *self.parts[fold + 1 :], *self.always])
+        return Regression.pooled([*self.parts[:fold], *self.parts[fold + 1 :]])
 
     def whole(self) -> Regression:
-        return Regression.pooled([*self.parts, *self.always])
-
-    def without_each_then_whole(self) -> list[Regression]:
-        """Leave-one-fold-out regressions, then that of all folds. Partial QR factors are shared."""
-
-        def pool(*some: Regression) -> Regression:
-            return Regression.pooled(some)
-
-        before = list(accumulate([pool(self.parts[0], *self.always), *self.parts[1:]], pool))
-        after = list(accumulate(self.parts[:0:-1], pool))[::-1]
-        middle = map(pool, before, after[1:])
-        return [pool(after[0], *self.always), *middle, *before[-2:]]
+        return Regression.pooled(self.parts)

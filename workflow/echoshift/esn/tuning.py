@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from math import inf
 
 Point = dict[str, float]
-WORTHWHILE = 0.02  # The relative gain for which a costlier value is taken.
-CHEAP = 64  # Delays up to this are all tried, so that a dead time is not missed.
 
 
 @dataclass(frozen=True)
@@ -19,7 +17,6 @@ class Axis:
     logarithmic: bool = False
     lowest: float = 0.0
     highest: float = inf
-    patient: bool = True  # Otherwise its values are delays, tried only while they gain.
 
     def neighbours(self, value: float, shrinkage: float) -> list[float]:
         if self.logarithmic:
@@ -51,19 +48,9 @@ def maximise(
     def best_along(point: Point, name: str, values: Sequence[float]) -> Point:
         return max([point, *(point | {name: value} for value in values)], key=merit)
 
-    def climb(point: Point, name: str, values: Sequence[float]) -> Point:
-        idle = 0
-        for value in values:
-            tried = point | {name: value}
-            gained = merit(tried) - merit(point) > WORTHWHILE * abs(merit(point))
-            point, idle = (tried, 0) if gained else (point, idle + 1)
-            if idle > 1 and value >= CHEAP:
-                break
-        return point
-
     best = start
     for axis in list(axes) * sweeps:
-        best = (best_along if axis.patient else climb)(best, axis.name, axis.coarse)
+        best = best_along(best, axis.name, axis.coarse)
     for axis in axes:
         shrinkage = 1.0
         for _ in range(steps if axis.step else 0):

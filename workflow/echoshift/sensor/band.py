@@ -47,6 +47,13 @@ def _regimes(
     return best[0], np.pad(best[1], spare, constant_values=np.inf), factors
 
 
+class Unseen(NamedTuple):
+    """What a target's folds cannot show, for each output."""
+
+    drift: Array | float = 0.0  # The variance of errors that last as long as the target.
+    change: Array | float = 0.0  # The source's RMSE on it. Far from the labels, that is not learnt.
+
+
 class Band(NamedTuple):
     """In the user's units. The first axis of each array runs over the outputs."""
 
@@ -60,11 +67,13 @@ class Band(NamedTuple):
 
     @classmethod
     def calibrated(
-        cls, held_out: Array, labels: Array, inputs: Array, folds: Rows, drifts: Array
+        cls, held_out: Array, labels: Array, inputs: Array, folds: Rows, unseen: Unseen
     ) -> Band:
         """Calibrate on `held_out`, which stacks the predictions, s² and the doubt."""
         found = []
-        for output, drift in enumerate(drifts):
+        for output, (drift, change) in enumerate(
+            zip(*np.broadcast_arrays(*unseen, labels[0])[:2], strict=True)
+        ):
             known = ~np.isnan(labels[:, output])
             (value, spread, doubt), truth = held_out[:, known, output], labels[known, output]
             residuals = value - truth
@@ -77,6 +86,7 @@ class Band(NamedTuple):
             ranges = np.array([covariates.min(axis=0), covariates.max(axis=0)])
             # Beyond the labels, a model is taken to lose half of the digits that it has gained.
             beyond = np.sqrt(np.sqrt(np.mean(residuals**2)) * truth.std())
+            beyond = max(beyond, min(change, truth.std()) / 2)
             found.append((*regimes, floor, drift, beyond, ranges))
         return cls(*map(np.array, zip(*found, strict=True)))
 

@@ -1,4 +1,4 @@
-"""From validated candidates to an ensemble."""
+"""Stacking validated candidates into a mixture."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -7,18 +7,15 @@ from functools import cache, cached_property
 import numpy as np
 
 from echoshift.esn.readout import Array
-from echoshift.esn.scaling import Scaling
 from echoshift.filtering.bank import Bank
 from echoshift.filtering.consensus import consensus, fall_back, members_of
-from echoshift.filtering.residuals import Gains
 from echoshift.learning.combine import combine
 from echoshift.learning.family import BROKEN, Candidate
-from echoshift.learning.search import HOPELESS, NOTABLE_GAIN, rescored
+from echoshift.learning.search import NOTABLE_GAIN, rescored
 from echoshift.models.committee import Committee
 from echoshift.models.network import Network, View
 from echoshift.models.state_space import SETTLING, StateSpace
-from echoshift.sensor.band import Band
-from echoshift.sensor.ensemble import Blend, Ensemble, Fallback
+from echoshift.sensor.band import Band, Unseen
 from echoshift.tasks.free_runs import Answers, FreeRuns
 from echoshift.tasks.task import EXACT
 
@@ -47,7 +44,7 @@ class Mixture:
     candidates: Sequence[Candidate]
     answers: Sequence[Answers]
     weights: Array  # (fold or all, candidate, output): a fold has no say in its own weights.
-    drifts: Array | float  # The variance of errors that last too long for these rows to show.
+    unseen: Unseen
     linear: Mixture | None = None  # The fallback.
 
     @property
@@ -99,8 +96,8 @@ class Mixture:
     def band(self) -> Band:
         task = self.task
         inputs = np.vstack([each.inputs for each in task.recorded])[task.validated]
-        folds, drifts = task.folds[task.validated], np.broadcast_to(self.drifts, self.risks.shape)
-        return Band.calibrated(self.held_out, task.labels, inputs, folds, drifts)
+        folds = task.folds[task.validated]
+        return Band.calibrated(self.held_out, task.labels, inputs, folds, self.unseen)
 
     def warm_up(self, longest: int) -> int:
         """Return the rows after which the first state no longer matters, or more than `longest`."""
@@ -140,9 +137,9 @@ class Blender:
     def __init__(
         self,
         completed: Callable[[Candidate], Candidate] = lambda each: each,
-        drifts: Array | float = 0.0,
+        unseen: Unseen = Unseen(),  # noqa: B008
     ) -> None:
-        self._completed, self._drifts = cache(completed), drifts
+        self._completed, self._unseen = cache(completed), unseen
         self._answers, self.unaided = cache(self._run), cache(self._unaided)
 
     @staticmethod
@@ -161,7 +158,7 @@ class Blender:
     def fixed(self, candidates: Sequence[Candidate], weights: Array) -> Mixture:
         """Mix candidates with the given weights, shaped (candidate, output)."""
         by_fold = np.array([weights] * (candidates[0].task.fold_count + 1))
-        return Mixture(candidates, list(map(self._answers, candidates)), by_fold, self._drifts)
+        return Mixture(candidates, list(map(self._answers, candidates)), by_fold, self._unseen)
 
     def _is_redundant(self, found: Candidate, simpler: Candidate) -> bool:
         """Whether a model with fewer nodes does as well, and gives nearly the same answers."""
@@ -187,7 +184,7 @@ class Blender:
         chosen = [self._completed(candidates[i]) for i in order if risks[i] / within <= risks.min()]
         chosen = [c for c in chosen if not any(self._is_redundant(c, other) for other in chosen)]
         answers = list(map(self._answers, chosen))
-        found = Mixture(chosen, answers, _stacked(chosen, answers), self._drifts)
+        found = Mixture(chosen, answers, _stacked(chosen, answers), self._unseen)
         linear = list(filter(is_linear, candidates))
         if not linear or all(is_linear(each) for each, _ in found.used):
             return found
@@ -198,62 +195,3 @@ class Blender:
         answers = [self._answers(self.unaided(each)) for each in mixture.candidates]
         linear = mixture.linear and self.without_outputs(mixture.linear)
         return replace(mixture, answers=answers, linear=linear)
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """What `predict` will do, without any measured output and with some."""
-
-    plain: Mixture
-    measured: Mixture
-    washout: int
-    depends_on_start: bool
-
-    @classmethod
-    def of(cls, blender: Blender, mix: Callable[[bool], Mixture], longest: int) -> Outcome:
-        """`mix` is told whether outputs are shown. `longest` is the most warm-up allowed."""
-        measured = mix(True)
-        plain, washout = blender.without_outputs(measured), measured.warm_up(longest)
-        if washout > longest:
-            other = blender.without_outputs(mix(False))
-            if np.mean(np.log(plain.errors / other.errors)) > np.log(HOPELESS):
-                plain, washout = other, other.warm_up(longest)
-        depends = washout > longest or plain.candidates is not measured.candidates
-        # Waiting does not help a model that never forgets its start. Its band shows the doubt.
-        return cls(plain, measured, washout if washout <= longest else plain.task.washout, depends)
-
-    @property
-    def mixtures(self) -> list[Mixture]:
-        """Those that have weights of their own. The last serves once an output is measured."""
-        return [self.plain] * (self.plain.candidates is not self.measured.candidates) + [
-            self.measured
-        ]
-
-    def ensemble(self, outputs: Sequence[int], scaling: Scaling) -> Ensemble:
-        task, mixtures = self.measured.task, self.mixtures
-        parts = [part for each in mixtures for part in (each, each.linear) if part]
-        networks = [pair for part in parts for pair in part.networks]
-
-        def gains(mixture: Mixture) -> Array:
-            before = sum(len(part.networks) for part in parts[: parts.index(mixture)])
-            after = len(networks) - before - len(mixture.networks)
-            return np.pad(mixture.committee.gains, ((0, 0), (before, after), (0, 0)))
-
-        def blend(mixture: Mixture) -> Blend:
-            linear = mixture.linear
-            fallback = Fallback(gains(linear).mean(axis=0), linear.risks) if linear else None
-            return Blend(gains(mixture), mixture.band, fallback)
-
-        return Ensemble(
-            outputs=np.array(outputs),
-            networks=[network for network, _ in networks],
-            views=[view for _, view in networks],
-            blends=list(map(blend, mixtures)),
-            offset=np.zeros(len(outputs)),
-            trimmed=task.trimmed,
-            corrections=Gains.learnt(
-                self.measured.held_out[0], task.labels, task.validated, task.runs
-            ),
-            scaling=scaling,
-            washout=self.washout,
-        )

@@ -26,9 +26,9 @@ from echoshift.recordings.forms import Layout
 from echoshift.recordings.sampling import Sampling
 from echoshift.sensor.band import Band
 from echoshift.sensor.ensemble import Blend, Ensemble
-from echoshift.sensor.fitting import SourceModel
 from echoshift.sensor.model import Sensor, Settings
 from echoshift.sensor.novelty import SCALES, Envelope
+from echoshift.sensor.source import SourceModel
 from echoshift.sensor.validation import Sweep, Validation
 from echoshift.tasks.free_runs import FreeRuns
 

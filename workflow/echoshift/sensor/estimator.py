@@ -13,10 +13,10 @@ from echoshift.recordings.cleaning import Missing, without_codes
 from echoshift.recordings.forms import Data, Layout, is_flat, shaped_like
 from echoshift.recordings.training import in_rows_of
 from echoshift.sensor import model_file
-from echoshift.sensor.fitting import MEMBERS, SIZE
 from echoshift.sensor.model import MOST_INPUTS, MOST_OUTPUTS, Sensor, Settings
 from echoshift.sensor.prediction import Answer, at_labels, whole_answer
 from echoshift.sensor.report import Tested, summary
+from echoshift.sensor.source import MEMBERS, SIZE
 from echoshift.sensor.stream import Stream
 from echoshift.sensor.validation import Validation
 

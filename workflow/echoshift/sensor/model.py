@@ -18,9 +18,10 @@ from echoshift.recordings.recording import Recording
 from echoshift.recordings.sampling import SAME_RATE, Sampling
 from echoshift.recordings.training import as_segments
 from echoshift.sensor.ensemble import Ensemble
-from echoshift.sensor.fitting import MEMBERS, SIZE, Fitted, SourceModel, Target, fit_source
 from echoshift.sensor.novelty import Envelope
 from echoshift.sensor.similarity import similarity
+from echoshift.sensor.source import MEMBERS, SIZE, Fitted, SourceModel, fit_source
+from echoshift.sensor.target import Target
 from echoshift.sensor.validation import Validation
 from echoshift.sensor.views import input_scalings
 

@@ -65,10 +65,10 @@ def verdict(validation: Validation) -> str:
             "This output depends on where it starts, which the inputs do not tell. Give its first "
             "values, or a sample now and then, as `measured`."
         )
-    if errors.get("reuse", np.inf) < CHANCE * validation.drift:
+    if RELIABLE**2 * errors.get("scratch", np.inf) < min(error, CHANCE * validation.drift):
         return (
-            "Undecided: the target differs from the source by no more than the errors that come "
-            "and go in the source itself. Label a longer period."
+            "Undecided: the target differs from the source much as the errors do that come and go "
+            "in the source itself, so the difference is not fully learnt. Label a longer period."
         )
     if min(errors.values()) >= validation.measured.var():
         return "No method beats a constant: the inputs do not predict this output."

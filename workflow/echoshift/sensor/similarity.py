@@ -7,7 +7,7 @@ import numpy as np
 from echoshift.esn.readout import Array, Regression
 from echoshift.esn.segments import Segment, excerpts
 from echoshift.models.network import View
-from echoshift.sensor.fitting import KEPT_ROWS, SourceModel, reservoirs_of
+from echoshift.sensor.source import KEPT_ROWS, SourceModel, reservoirs_of
 from echoshift.sensor.views import input_scalings
 
 

@@ -9,8 +9,9 @@ from echoshift.learning.adapt import Correction
 from echoshift.learning.family import Candidate
 from echoshift.models.feedback import Feedback
 from echoshift.models.state_space import StateSpace
-from echoshift.sensor.blending import Mixture, Outcome, task_of
+from echoshift.sensor.blending import Mixture, task_of
 from echoshift.sensor.inputs import influences
+from echoshift.sensor.outcome import Outcome
 from echoshift.sensor.validation import Sweep, Validation
 from echoshift.tasks.forecasts import with_margin
 from echoshift.tasks.free_runs import FreeRuns

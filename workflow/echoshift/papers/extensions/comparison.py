@@ -18,7 +18,8 @@ from echoshift.papers.inubushi_goto.domain import Domain
 from echoshift.papers.inubushi_goto.spans import Span, Split, split
 from echoshift.papers.inubushi_goto.transfer import transfer_rates
 from echoshift.papers.naming import pair_name
-from echoshift.sensor.fitting import Target, fit_source
+from echoshift.sensor.source import fit_source
+from echoshift.sensor.target import Target
 from echoshift.tasks.free_runs import FEWEST_ROWS
 
 OURS = ("transfer", "scratch", "reuse")

@@ -10,8 +10,9 @@ from echoshift.files.labelled import labelled
 from echoshift.papers.extensions.window_scores import recording, score
 from echoshift.papers.inubushi_goto.spans import split
 from echoshift.papers.uncertainty import bootstrap
-from echoshift.sensor.fitting import Target, fit_source
 from echoshift.sensor.similarity import similarity
+from echoshift.sensor.source import fit_source
+from echoshift.sensor.target import Target
 from echoshift.systems import lorenz
 
 SOURCE_RHO, INTERVAL = 28, 0.01  # Inubushi & Goto's source.

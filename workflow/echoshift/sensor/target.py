@@ -1,110 +1,35 @@
-"""Fitting some outputs of a soft sensor: to a source, and then to any target."""
+"""Adapting some outputs of a soft sensor to a target."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import NamedTuple
 
 import numpy as np
 
-from echoshift.esn.features import FeatureMap
-from echoshift.esn.random_reservoirs import ReservoirSettings, sparse_reservoir
-from echoshift.esn.readout import Array
 from echoshift.esn.segments import Segment, scalings
 from echoshift.families import FAMILIES, RESERVOIR
-from echoshift.learning.adapt import Adaptation, Correction, Source
+from echoshift.learning.adapt import Adaptation, Correction
 from echoshift.learning.family import Candidate, Pull, least_error
-from echoshift.models.feedback import Feedback
 from echoshift.models.network import View
 from echoshift.sensor import summaries
-from echoshift.sensor.blending import Blender, Mixture, Outcome, is_linear, task_of
+from echoshift.sensor.band import Unseen
+from echoshift.sensor.blending import Blender, Mixture, is_linear, task_of
 from echoshift.sensor.ensemble import Ensemble
 from echoshift.sensor.inputs import LONGEST_DEAD_TIME
+from echoshift.sensor.outcome import Outcome
 from echoshift.sensor.searching import searched, with_dead_times
-from echoshift.sensor.validation import Validation
+from echoshift.sensor.source import (
+    LONGEST_WASHOUT,
+    SHORTEST_WASHOUT,
+    Fitted,
+    SourceModel,
+    linear_rival,
+    reservoirs_of,
+)
 from echoshift.sensor.views import views_of
 from echoshift.tasks.free_runs import FreeRuns
 
-MEMBERS, SIZE = 8, 100  # The paper's size. Averaging removes most of the scatter between draws.
-SHORTEST_WASHOUT, LONGEST_WASHOUT = 10, 5000  # A resonance with poles at 0.999 dies away in 5,000.
-KEPT_ROWS = 2400  # Of the source. They span its range, in a small model file.
 CLOSE = 2  # Times the least risk. Stacking a target's riskier candidates would only fit its noise.
-
-
-class SourceModel(NamedTuple):
-    """What some outputs have learnt from the source."""
-
-    outputs: list[int]
-    learnt: Source
-    persistence: Array  # The share of the error that is left in its mean over 2**index rows.
-    longest_washout: int
-    ensemble: Ensemble | None = None  # Files of formats 1 and 2 did not keep it.
-
-    @property
-    def task(self) -> FreeRuns:
-        assert isinstance(self.learnt.task, FreeRuns)
-        return self.learnt.task
-
-
-class Fitted(NamedTuple):
-    ensemble: Ensemble
-    validations: list[Validation]
-
-
-def _persistence(mixture: Mixture) -> Array:
-    """Return, for each power of two, one over the number of independent errors in so many rows."""
-    task = mixture.task
-    residuals = np.nan_to_num(
-        (mixture.held_out[0] - task.labels) / np.sqrt(mixture.errors + 1e-300)
-    )
-    shares = []
-    for size in 2 ** np.arange(max(len(residuals) // 4, 1).bit_length()):
-        groups = residuals[: len(residuals) // size * size].reshape(-1, size, residuals.shape[1])
-        shares.append(np.mean(groups.mean(axis=1) ** 2))
-    return np.array(shares)
-
-
-def _linear_rival(blender: Blender, found: Mapping[str, Candidate]) -> Mixture:
-    return blender.mixture([c for name, c in found.items() if name.startswith("linear")], False)
-
-
-def fit_source(
-    segments: Sequence[Segment],
-    outputs: Sequence[int] = (0,),
-    size: int = SIZE,
-    members: int = MEMBERS,
-    seed: int = 0,
-    longest_washout: int | None = None,
-    report: Callable[[float], None] = lambda done: None,
-) -> tuple[SourceModel, Fitted]:
-    """Search every family on the source, and stack the best of each."""
-    segments = [each.only(outputs) for each in segments]
-    lengths = np.array([len(each.inputs) for each in segments])
-    if lengths.max() < 5 * SHORTEST_WASHOUT:
-        raise ValueError(
-            f"too few rows: the longest unbroken segment has {lengths.max()}, not 50 or more"
-        )
-    usual = int(lengths @ lengths / lengths.sum())  # The segment that a typical row lies in.
-    longest = longest_washout or LONGEST_WASHOUT
-    washout = min(max(usual // 8, SHORTEST_WASHOUT), longest)
-    task = FreeRuns.of(segments, View.plain(*scalings(segments)), washout, size, members, seed)
-    found = searched(with_dead_times(task, min(LONGEST_DEAD_TIME, usual // 4), longest), report)
-    task, blender = task_of(found["linear"]), Blender()
-    outcome = Outcome.of(blender, partial(blender.mixture, found.values()), task.washout)
-    rivals = {"model": outcome.plain, "linear": _linear_rival(blender, found)}
-    kept = {each.family for mixture in outcome.mixtures for each, _ in mixture.used}
-    kept |= {each.name for each in FAMILIES if not each.costly}
-    families = {name: each.whole for name, each in found.items() if name in kept}
-    names = "model", "model for measured outputs"
-    models = dict(zip(names, (each.committee for each in outcome.mixtures), strict=False))
-    ensemble = outcome.ensemble(outputs, task.view.outputs)
-    needed = max(outcome.washout, *(each.models[0].memory for each in families.values()))
-    home = replace(task, washout=min(max(needed, SHORTEST_WASHOUT), task.washout), period=0)
-    home = replace(home, shown=outcome.depends_on_start)
-    learnt = Source(home.excerpts(KEPT_ROWS), families, models)
-    source = SourceModel(list(outputs), learnt, _persistence(outcome.plain), task.washout, ensemble)
-    report(1)
-    return source, Fitted(ensemble, summaries.validations(outcome, rivals))
 
 
 def affordable_washout(segments: Sequence[Segment]) -> int:
@@ -113,23 +38,6 @@ def affordable_washout(segments: Sequence[Segment]) -> int:
     if not len(ages):
         raise ValueError("too few rows: no row of the target has both its inputs and an output")
     return max(int(np.quantile(ages, 1 / 3)), SHORTEST_WASHOUT)
-
-
-def reservoirs_of(source: SourceModel) -> list[Feedback]:
-    """Return the source's reservoirs, or plain ones if a linear filter made them needless."""
-    if "reservoir" in source.learnt.families:
-        models = source.learnt.families["reservoir"].models
-        return [each for each in models if isinstance(each, Feedback)]
-    task, settings = source.task, ReservoirSettings(source.task.size, bias_scale=0.5)
-    nodes = (
-        sparse_reservoir(settings, task.inputs.shape[1], (task.seed, k))
-        for k in range(task.members)
-    )
-    zeros = np.zeros((task.size + task.inputs.shape[1] + 1, len(source.outputs)))
-    return [
-        Feedback(FeatureMap(each), zeros, task.washout, np.ones(len(source.outputs)))
-        for each in nodes
-    ]
 
 
 class Target:
@@ -147,8 +55,12 @@ class Target:
         share = np.interp(scale, range(len(shares)), shares) / 2 ** max(scale + 1 - len(shares), 0)
         self._persistence, self._adaptations = float(share), cache(self._adaptation)
         self._corrections: dict[bool, list[Correction]] = {}
-        errors = self._adaptations(len(source.learnt.models) == 1).source_errors
-        self._blender = Blender(self._completed, share * np.nanmean(errors, axis=0) * own.units**2)
+        adaptation = self._adaptations(len(source.learnt.models) == 1)
+        at_home, reused = (
+            np.nanmean(errors, axis=0) * own.units**2
+            for errors in (adaptation.source_errors, adaptation.reused[0].errors)
+        )
+        self._blender = Blender(self._completed, Unseen(share * at_home, np.sqrt(reused)))
 
     def _washout(self, segments: Sequence[Segment]) -> int:
         """Return the rows that the source's models need, or more if they cost no label."""
@@ -220,7 +132,7 @@ class Target:
             "transfer": outcome.plain,
             "scratch": blender.mixture(self._scratch.values(), shown=False),
             "reuse": blender.without_outputs(self._reused(len(self._source.learnt.models) == 1)),
-            "linear": _linear_rival(blender, self._scratch),
+            "linear": linear_rival(blender, self._scratch),
         }
         shown = len(outcome.mixtures) == 1
         # With a fixed rate, the report still shows what the others would give.
