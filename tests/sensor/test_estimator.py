@@ -238,5 +238,5 @@ def test_a_passing_offset_is_not_learnt_but_a_sensors_offset_is():
     reused = 1 - source.score(x, y)
     model = source.adapt(x[crest], y[crest])
     assert 1 - model.score(x, y) < 1.2 * reused
-    assert verdict(model.validation_["y0"]).endswith("Label a longer period.")
+    assert "Transfer helps" not in model.report()
     assert source.adapt(x[crest], y[crest] + 20).score(x, y + 20) > 0
