@@ -55,7 +55,7 @@ root mean square, which needs no labels. Over #n("similarity.targets") Lorenz ta
 #displays("hybrid_transfer.pdf")
 
 Transfer can help forecasts too @alam, and @transfer applies as it stands. We train the networks of @lesjak on one system and adapt them to a neighbour.
-Short forecasts within the target's data choose $mu$, and the source is kept unless the gain exceeds the $exp(25 \/ n)$ of @chance. At its most
+Short forecasts within the target's data choose $mu$, and the source is kept unless the gain exceeds the $exp(25 \/ n)$ that a target of $n$ timescales may show by chance. At its most
 favourable length of data, transfer multiplies the better horizon of scratch and reuse by #n("adaptation_cdv_esn.best") for the plain network and
 #n("adaptation_cdv_hybrid_b.best") for hybrid B on CDV, and by #n("adaptation_ks19_esn.best") and #n("adaptation_ks19_hybrid_b.best") on KS
 (#see("hybrid_transfer.pdf")). At the least favourable, the factors are #n("adaptation_cdv_esn.worst"), #n("adaptation_cdv_hybrid_b.worst"),
@@ -72,8 +72,8 @@ These benchmarks need outside data or packages, so the default workflow tabulate
 #displays("recorded_identification.md", "recorded_transfer_summary.md")
 
 #see("recorded_identification.md") has #n("sensor.identification.sets") data sets for system identification. A model may read a test's first outputs, and then
-runs freely. Feedback is what lets one method serve systems that ring. On Silverbox, an electronic oscillator (Wigren and Schoukens), the error is
-#n("sensor.silverbox.ours") mV, where the best linear model has #n("sensor.silverbox.linear"); on two cascaded tanks it is #n("sensor.tanks.ours") V against
+runs freely. On the Wiener-Hammerstein circuit (Schoukens and Ljung) the error is #n("sensor.wiener_hammerstein.ours") mV, against #n("sensor.wiener_hammerstein.linear") for the best linear model. On Silverbox, an electronic oscillator (Wigren and Schoukens), the error is
+#n("sensor.silverbox.ours") mV, where that model has #n("sensor.silverbox.linear"). On two cascaded tanks it is #n("sensor.tanks.ours") V against
 #n("sensor.tanks.linear"). Over all tests, our error is #n("sensor.identification.over_rival") times that of the better of a linear model and a constant as a
 geometric mean, and #n("sensor.identification.over_rival_worst") times at worst.
 

@@ -47,27 +47,28 @@ the KS domain are our choices.
 
 == A soft sensor that needs no test data <sensor>
 
-For a practitioner's data, every choice must come from the training data. Our model is a linear readout
+For a practitioner's data, every choice must come from the training data. Three families are a linear readout
 $ hat(v)_t = w^T [x_t, z_t, 1], quad z_t = [u_t, ..., u_(t-p+1), hat(v)_(t-1), ..., hat(v)_(t-l)], $
-whose nodes $x$ read $z$. It has three families: reservoirs ($p = 1$, $l = 0$), linear filters (no nodes), and
-delay networks (no recurrent weights). Cross-validation in contiguous folds sets and mixes them on the source.
-Errors are always those of a free run, which feeds back $hat(v)$ and never a measured value. Least squares one step
-ahead is biased by noise on the outputs, so Gauss-Newton steps then minimise the free run's own error.
+whose random nodes $x$ read $z$: reservoirs ($p = 1$, $l = 0$), linear filters (no nodes), and delay networks (no recurrent
+weights). In the state-space families every weight is trained:
+$ [s_(t+1), hat(v)_t] = M [h_t, u_t, s_t, 1], quad h_t = f(V [u_t, s_t, 1]), $
+where $f$ is tanh or the cube, or there is no $h$. Balanced truncation of a long linear filter gives the start, and
+Levenberg-Marquardt steps minimise the error of the free run, along with the first state of each piece of the data.
+A free run feeds back $hat(v)$ and never a measured value. Such runs through four held-out folds choose all settings, and
+stack the families. Where the networks disagree, the answer is drawn toward the best linear model. An ensemble Kalman
+filter sets the state from any outputs that are measured.
 
-On the target, the candidates are @transfer for every $mu$, with several scalings of the input and several priors,
-and models of the target alone. Folds give candidate $c$ an error $e_c$, but show only what happens near the labels. So
-its answers $a_c$ on inputs from all over the source count too, against the answers $a_0$ of the unchanged source:
-$ Q_c = max(e_c, theta D) + theta chevron.l (a_c - a_0)^2 chevron.r + chevron.l phi (a_c - a_0 - o)^2 chevron.r,
-  quad "weight" prop [Q_c (1 + s_c^2 \/ Q_c)^(1\/4)]^(-8). $ <risk>
-Here $D$ is the variance of the source's own mean residual over as many rows as the target has; an offset of that
-size is not counted in $e_c$. The trust $theta = min(1, max(min e_c, D) \/ e_0)^2$ is near 1 if the source fits about as
-well as anything. The flag $phi$ marks inputs far from all labels, where the best guess is the source with its lasting
-offset $o$. Last, $s_c^2$ is the variance of $a_c$ between random draws and folds. _Scratch_ is the mix of the
-candidates that use no source readout, though it may use the source's tuned reservoirs. _Reuse_ is the source unchanged.
+On the target, the candidates are the source's model, with or without a new offset and gain; each family under the penalty
+$(w - w_0)^T (lambda R + mu I) (w - w_0)$, where $R$ holds the source's second moments; and models of the target alone.
+That penalty is @transfer at $lambda = 0$, and otherwise pools the two sets of rows. Folds give a candidate an error $e$, but
+show only what happens near the labels. So we rank and stack the candidates by the risk
+$ (e + c)^0.65 (e + c + F)^0.35. $ <risk>
+Here $F$ is how much more error the candidate has on the source's data than the source's own model, and $c$ is four times the variance
+of the source's mean error over as many rows as the target has. _Reuse_ is the source unchanged, which has neither. _Scratch_ is the
+sensor fitted to the target alone.
 
-The 90% band has the half-width $sqrt(k^2 (s^2 + f) + 1.645^2 D) + d^2 L$. Of its terms, $s^2$ is the variance
-between draws, $f$ the squared median residual, and $k$ the conformal factor that covers 90% of the held-out
-rows. The last grows with the distance $d <= 1$ outside the labelled range, up to the size $L$ of what there was to learn.
+The 90% band scales the spread between random draws by a conformal factor, which is set for each range of one input or of the
+prediction. It widens with the doubt about the state, with $c$, and outside the labelled range.
 
 == A forecaster that tunes itself <forecaster>
 
@@ -82,11 +83,7 @@ by a factor of 1.25. A forecast that leaves the data's range by half its width i
 continue it. With $m plus.minus s$ the middle 95% of the data, and $a <= 1$ the 90% quantile of the held-out errors at
 that lead in units of $s$, the band around a forecast $hat(u)$ is $m + sqrt(1 - a^2) (hat(u) - m) plus.minus a s$.
 
-In transfer, reuse, @transfer and a fit from scratch compete by the risk
-$ e [(1 + max(sqrt(D) - 2 sqrt(E), 0)^2 \/ e) exp(25 \/ n)]^kappa, $ <chance>
-where $e$ is the held-out error on the target, $E$ that of reuse, and $D$ the candidate's error on the source's
-data. A target of $n$ timescales may show a gain of $exp(25 \/ n)$ by chance, and $kappa <= 1$ measures how much of the
-attractor it has not shown.
+With known inputs, the state-space families compete too. In transfer, the candidate of least risk (@risk) answers alone.
 
 == Uncertainty and verdicts
 

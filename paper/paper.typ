@@ -91,8 +91,8 @@ quantities may well need a nonlinear model. The 128#super[3] flow is only just r
 only #n("comparison_lorenz32.windows") and #n("comparison_lorenz40.windows") windows for the Lorenz targets. Without the
 main text of @lesjak, our horizons test its qualitative claims under our reading of its method, and the sampling of its systems
 is ours. Of @alam, @pathak, @lu and @zhang we had the abstracts, and compare no numbers with theirs. Last, the
-constants in @risk and @chance were set with test results in view, on the cases of @pays and on the measured data. Only
-the chaotic systems from M to Z are an independent test, and the soft sensor has none.
+constants in @risk and in the estimators were set with test results in view, on the cases of @pays and on the measured data. Only
+the chaotic systems from M to Z, and the transfer pairs that were set aside, are independent tests.
 
 #bibliography("references.bib", title: "References")
 

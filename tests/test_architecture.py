@@ -11,15 +11,21 @@ from echoshift.planning import code
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "workflow/echoshift"
 SHARED = {"compiled", "figure_data", "files", "machine", "messages", "plotting", "progress"}
+ENGINE = {"esn", "models", "filtering", "tasks", "learning", "families"}
 MAY_IMPORT = dict.fromkeys(SHARED, SHARED) | {
     "esn": {"compiled"},
     "systems": SHARED,
     "recordings": SHARED | {"esn"},
-    "sensor": SHARED | {"esn", "recordings"},
-    "forecast": SHARED | {"esn", "recordings"},
-    "papers": SHARED | {"esn", "recordings", "sensor", "forecast", "systems"},
+    "models": {"compiled", "esn", "filtering"},
+    "filtering": {"compiled", "esn", "models"},
+    "tasks": {"compiled", "esn", "models", "filtering"},
+    "learning": SHARED | ENGINE - {"families"},
+    "families": SHARED | ENGINE,
+    "sensor": SHARED | ENGINE | {"recordings"},
+    "forecast": SHARED | ENGINE | {"recordings"},
+    "papers": SHARED | ENGINE | {"recordings", "sensor", "forecast", "systems"},
     "planning": SHARED | {"systems", "papers"},
-    "cli": SHARED | {"esn", "recordings", "sensor", "forecast", "systems"},
+    "cli": SHARED | ENGINE | {"recordings", "sensor", "forecast", "systems"},
 }
 PARTS = sorted(path.stem for path in PACKAGE.glob("[!_]*") if path.suffix in ("", ".py"))
 RULES = re.findall(

@@ -12,6 +12,7 @@ from echoshift.papers.benchmark.catalogue import PARTS, record_file
 from echoshift.papers.chaos_benchmark.summary import joined
 
 OF_THE_ESTIMATORS = ["ours", "reuse", "scratch", "echoshift"]  # The other approaches are rivals.
+SAME_TRAJECTORIES = 0.99  # The least share of the systems.
 RERUN = "make benchmark ARGS=\"--config 'benchmark={{data: FOLDER, parts: [{}]}}'\" && make record"
 
 
@@ -40,7 +41,7 @@ def with_recorded_rivals(scores: xr.Dataset, recorded: xr.Dataset) -> xr.Dataset
     """Return new scores on the dysts systems, with the recorded ones of rivals that were not run.
 
     Those hold only for the same trajectories. Parroting does no more than copy rows, so its scores
-    tell whether the trajectories are the same.
+    tell whether the trajectories are the same. On another processor, a rare one may differ.
     """
     _require_all(set(recorded.system.values), scores.system)
     _require_all({"echoshift"}, scores.approach)
@@ -51,7 +52,7 @@ def with_recorded_rivals(scores: xr.Dataset, recorded: xr.Dataset) -> xr.Dataset
     new, old = xr.align(
         *(each.periods.sel(approach="parroting") for each in (scores, recorded)), join="outer"
     )
-    if not np.allclose(new, old):
+    if np.isclose(new, old).all(axis=-1).mean() < SAME_TRAJECTORIES:
         raise ValueError(
             "its trajectories differ from the recorded ones, so it needs every method, "
             f"{' and '.join(kept.approach.values)} too"
