@@ -11,7 +11,7 @@ from echoshift.learning.family import Candidate, Family
 from echoshift.learning.search import on_all_rows, tuned
 from echoshift.models.committee import Model
 from echoshift.models.feedback import Feedback
-from echoshift.tasks.task import Task
+from echoshift.tasks.task import MOST_DELAYS, Task
 
 RIDGES = 1e-18, 1e-10, 1e-6, 1e-3, 1e-2, 0.1
 LONGEST_FILTER = 64  # For a free run. Dead times and state-space models reach further back.
@@ -23,10 +23,19 @@ def fit(task: Task, point: Point, rates: Sequence[float] = RIDGES) -> list[Candi
     return readouts.fitted_anew(task, "linear", point, features, memory, rates)
 
 
+def _orders(task: Task, columns: int, longest: int) -> list[int]:
+    """A ringing structure needs as many delays as a short recording can bear, and no more."""
+    if task.closed_loop:
+        return readouts.lags(task, columns, longest)
+    most = min(MOST_DELAYS, np.isfinite(task.outputs).any(axis=1).sum() / 2)
+    powers = readouts.lags(task, columns, longest, most)
+    return sorted([*powers, *(3 * each // 4 for each in powers[1:])])
+
+
 def _search(task: Task, earlier: Mapping[str, Candidate]) -> Candidate:
     inputs, columns = task.inputs.shape[1], task.inputs.shape[1] + task.outputs.shape[1]
     longest = task.washout if task.closed_loop else LONGEST_FILTER
-    orders = filter(task.can_feed_back, [1, *readouts.lags(task, columns, longest)])
+    orders = filter(task.can_feed_back, [1, *_orders(task, columns, longest)])
     start, axes = {"delays": float(task.closed_loop)}, [Axis("delays", tuple(orders))]
     if not task.closed_loop:
         start["history"] = 1

@@ -13,7 +13,7 @@ from echoshift.models.committee import Model
 from echoshift.models.feedback import Feedback
 from echoshift.tasks.task import MOST_DELAYS, ROWS_PER_WEIGHT, Regressions, Task
 
-TRANSFER_RATES = np.logspace(-22, 0, 12)
+TRANSFER_RATES = np.logspace(-22, 2, 13)
 
 
 def lags(task: Task, columns: int, longest: int, most_values: float | None = None) -> list[int]:

@@ -62,7 +62,8 @@ def fall_back(
 
     Models that agree on the training rows may part far from them. With d their median squared
     distance from `value`, and `variance` the linear model's mean square error, the weight of `safe`
-    is d / (d + RELUCTANCE variance), as for two independent estimates. `doubt` grows to match.
+    is d / (d + RELUCTANCE variance), as for two independent estimates. But the linear model may be
+    the one that is lost, so `value` moves by 2 √d at most. `doubt` grows to match.
     `answers` is shaped (model, row, output), and the models' `shares` (model, output).
     """
     distances, weights = np.empty(len(answers)), np.empty(len(answers))
@@ -80,6 +81,7 @@ def fall_back(
         while 2 * below < total:
             middle += 1
             below += weights[middle]
-        weight = distances[middle] / (distances[middle] + RELUCTANCE * variance[output])
-        value[row, output] += weight * (safe[row, output] - value[row, output])
+        apart, change = distances[middle], safe[row, output] - value[row, output]
+        weight = apart / max(apart + RELUCTANCE * variance[output], change**2 / 4)
+        value[row, output] += weight * change
         doubt[row, output] = np.sqrt(doubt[row, output] ** 2 + weight**2 * variance[output])

@@ -15,6 +15,7 @@ target takes them for a change of the system. The source's model as it is has ne
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -57,10 +58,16 @@ class Adaptation:
 
     `views` are the target in units that may suit the source. The first has the source's own.
     `persistence` is one over the number of the source's independent errors in as many rows.
+    `moved` are those views that bring inputs from far outside the source's range into it.
     """
 
     def __init__(
-        self, source: Source, families: Sequence[Family], views: Sequence[Task], persistence: float
+        self,
+        source: Source,
+        families: Sequence[Family],
+        views: Sequence[Task],
+        persistence: float,
+        moved: Sequence[Task] = (),
     ) -> None:
         self._source, self._plain = source, views[0]
         self._families = {each.name: each for each in families if each.name in source.families}
@@ -69,15 +76,26 @@ class Adaptation:
             self.unchanged(*each, view) for view in views[1:] for each in source.models.items()
         ]
         self.best_view = least_error([*self.reused, *self.rescaled]).task
-        # A source that is far worse than a constant was recorded in other units.
-        if least_error(self.reused).error > OTHER_UNITS * self._plain.variance:
+        # A source that is far worse than a constant was recorded in other units. But if the inputs
+        # have not moved, one of its families may merely have run away, so each is asked.
+        others = (self.unchanged(*each, self._plain) for each in source.families.items())
+        asked = self.reused if moved else chain(self.reused, others)
+        if all(each.error > OTHER_UNITS * self._plain.variance for each in asked):
             self._plain = self.best_view
-        data, own = self._plain.holding(source.task), next(iter(source.models.values()))
-        self._at_home = cache(lambda task: task.in_place_of(data))
+        holding, own = cache(lambda view: view.holding(source.task)), next(iter(source.models.values()))
+        self._placed = cache(lambda task, view: task.in_place_of(holding(view)))
         home = self._at_home(self._plain)
         self.source_errors = home.errors_for([own] * home.fold_count)
         self._remembered = home.score(self.source_errors)
         self._chance = CHANCE * persistence * self._remembered
+        self._moved: Candidate | None = None
+        if far := [each for each in self.rescaled if each.task in moved]:
+            self._moved = self._least_risk(far)
+            self.best_view = self._moved.task
+
+    def _at_home(self, task: Task) -> Task:
+        """Return the task of the source's data, in a view of the target."""
+        return self._placed(task, self._plain)
 
     @staticmethod
     def unchanged(name: str, model: Committee, view: Task) -> Candidate:
@@ -116,10 +134,18 @@ class Adaptation:
         pull = Pull(rates, pooling, self._at_home(self._plain))
         return replace(self.at_rate(found.family, found.task, pull) or found, caution=found.caution)
 
+    def _forgotten(self, found: Candidate, view: Task) -> float:
+        """Return the added error on the source's data, if those lie where `view` puts them."""
+        home = self._placed(found.task, view)
+        error = np.nan_to_num(home.score(home.errors_for(found.held_out)), nan=1e100)
+        return float(np.clip(error - self._remembered, 0, 1e100))
+
     def _judged(self, found: Candidate) -> Candidate:
-        home, error = self._at_home(found.task), found.error + self._chance
-        elsewhere = np.nan_to_num(home.score(home.errors_for(found.held_out)), nan=1e100)
-        risk = error * (1 + np.clip(elsewhere - self._remembered, 0, 1e100) / error) ** FORGETTING
+        error = found.error + self._chance
+        doubt = 1 + self._forgotten(found, self._plain) / error
+        if moved := self._moved:
+            doubt *= 1 + self._forgotten(found, moved.task) / (moved.error + self._chance)
+        risk = error * doubt**FORGETTING
         return replace(found, caution=float(np.nan_to_num(risk / found.error, nan=1)))
 
     def _least_risk(self, candidates: Sequence[Candidate]) -> Candidate:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from echoshift.tasks.task import EXACT
 
 FINALISTS = 8  # Stacking more candidates than this fits the noise of a short target.
 ALIKE = 0.5  # Of their error. Two models that differ by less have mostly noise left, and share it.
+CLEAR_LEAD = 2  # In the mean square error. Folds that share one recording differ by less by chance.
 TRANSIENT_SHARE = 0.25  # Of the model's error: a smaller doubt about its start hardly shows.
 
 
@@ -141,6 +143,7 @@ class Blender:
     ) -> None:
         self._completed, self._unseen = cache(completed), unseen
         self._answers, self.unaided = cache(self._run), cache(self._unaided)
+        self._remembers = cache(lambda each: task_of(each).remembers(each.held_out))
 
     @staticmethod
     def _run(candidate: Candidate) -> Answers:
@@ -171,6 +174,19 @@ class Blender:
         squares = (np.nanmean((own - each) ** 2, axis=0) for each in (other, task.labels))
         return bool((np.divide(*squares) < ALIKE).all())
 
+    def _finalists(self, candidates: Sequence[Candidate], within: float) -> list[Candidate]:
+        """Return the candidates of least risk, the best first.
+
+        The error of a model that does not forget its start grows with the length of a run, beyond
+        what any fold can show. So it needs a clear lead over the models that do forget.
+        """
+        ranked = sorted(candidates, key=lambda each: np.nan_to_num(each.risk, nan=np.inf))
+        safe = next((each.risk for each in ranked if not self._remembers(each)), np.inf)
+        eligible = (c for c in ranked if CLEAR_LEAD * c.risk <= safe or not self._remembers(c))
+        best = next(eligible)
+        close = takewhile(lambda each: each.risk / within <= best.risk, eligible)
+        return [best, *islice(close, FINALISTS - 1)]
+
     def mixture(
         self, candidates: Iterable[Candidate], shown: bool = True, within: float = BROKEN
     ) -> Mixture:
@@ -179,9 +195,7 @@ class Blender:
         Only those take part whose risk is `within` a factor of the least.
         """
         candidates = list(candidates if shown else map(self.unaided, candidates))
-        risks = np.nan_to_num([each.risk for each in candidates], nan=np.inf)
-        order = np.argsort(risks, kind="stable")[:FINALISTS]
-        chosen = [self._completed(candidates[i]) for i in order if risks[i] / within <= risks.min()]
+        chosen = list(map(self._completed, self._finalists(candidates, within)))
         chosen = [c for c in chosen if not any(self._is_redundant(c, other) for other in chosen)]
         answers = list(map(self._answers, chosen))
         found = Mixture(chosen, answers, _stacked(chosen, answers), self._unseen)

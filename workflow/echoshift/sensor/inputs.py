@@ -52,12 +52,15 @@ def dead_times(segments: Sequence[Segment], longest: int) -> NDArray[np.int64]:
 def influences(task: FreeRuns, held_out: Sequence[Committee]) -> Array:
     """Return the factor by which the error grows if an input is scrambled, as (input, output).
 
-    The input is shifted by a large part of its segment, which keeps its own dynamics.
+    The input is shifted by a large part of all rows, which keeps its own dynamics. A shift within
+    each segment would hardly change a slow input.
     """
-    found = []
+    found, draws = [], [each.first_draw() for each in held_out]
     for column in range(-1, task.inputs.shape[1]):
-        segments = [each._replace(inputs=each.inputs.copy()) for each in task.segments]
-        for inputs, _, _ in segments * (column >= 0):
+        inputs = task.inputs.copy()
+        if column >= 0:
             inputs[:, column] = np.roll(inputs[:, column], round(0.382 * len(inputs)))
-        found.append(np.nanmean(replace(task, segments=segments).errors_for(held_out), axis=0))
+        parts = zip(task.segments, np.split(inputs, task.firsts[1:]), strict=True)
+        segments = [each._replace(inputs=part) for each, part in parts]
+        found.append(np.nanmean(replace(task, segments=segments).errors_for(draws), axis=0))
     return np.array(found[1:]) / found[0]

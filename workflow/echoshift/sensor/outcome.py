@@ -8,8 +8,7 @@ import numpy as np
 from echoshift.esn.readout import Array
 from echoshift.esn.scaling import Scaling
 from echoshift.filtering.residuals import Gains
-from echoshift.learning.search import HOPELESS
-from echoshift.sensor.blending import Blender, Mixture
+from echoshift.sensor.blending import CLEAR_LEAD, Blender, Mixture
 from echoshift.sensor.ensemble import Blend, Ensemble, Fallback
 
 
@@ -29,7 +28,7 @@ class Outcome:
         plain, washout = blender.without_outputs(measured), measured.warm_up(longest)
         if washout > longest:
             other = blender.without_outputs(mix(False))
-            if np.mean(np.log(plain.errors / other.errors)) > np.log(HOPELESS):
+            if np.mean(np.log(plain.errors / other.errors)) > np.log(CLEAR_LEAD):
                 plain, washout = other, other.warm_up(longest)
         depends = washout > longest or plain.candidates is not measured.candidates
         # Waiting does not help a model that never forgets its start. Its band shows the doubt.

@@ -14,36 +14,47 @@ from echoshift.tasks.free_runs import FreeRuns
 
 READOUTS = [family for family in FAMILIES if family.stage <= 1]
 PROBING_LAGS = 4  # Of the linear filter that judges a dead time.
+NEEDED = 2  # An input stays if the error grows by this factor without it.
 MINOR = 0.2  # Of the leading input's effect on the log of the error.
 
 
-def with_dead_times(task: FreeRuns, longest: int, longest_washout: int) -> FreeRuns:
-    """Delay the inputs if a linear filter then does clearly better, lengthening the washout."""
+def _best(found: dict[str, Candidate]) -> Candidate:
+    return least_error([each for each in found.values() if each.family != "constant"])
+
+
+def _with_dead_times(task: FreeRuns, longest: int, longest_washout: int) -> dict[str, Candidate]:
+    """Search the readouts, with delayed inputs and a longer washout if that does clearly better.
+
+    A linear filter is asked first, since it is quick. It does not decide, because a nonlinear
+    response to the latest inputs may be invisible to it.
+    """
     delays = dead_times(task.segments, min(longest, longest_washout - 1))
-    if not delays.any():
-        return task
     prompt = replace(task, washout=min(task.washout + int(delays.max()), longest_washout))
-    if 2 * len(prompt.scored) < len(task.scored):
-        return task
+    found = search(READOUTS, task)
+    if not delays.any() or 2 * len(prompt.scored) < len(task.scored):
+        return found
     delayed = prompt.seen_as(task.view._replace(dead_times=delays))
     point: Point = {
         "delays": PROBING_LAGS * task.can_feed_back(PROBING_LAGS),
         "history": 4 * PROBING_LAGS,
     }
     before, after = (least_error(linear.fit(each.quick(), point)) for each in (prompt, delayed))
-    return delayed if NOTABLE_GAIN * after.error < before.error else task
+    if not NOTABLE_GAIN * after.error < before.error:
+        return found
+    later = search(READOUTS, delayed)
+    return later if _best(later).error < _best(found).error else found
 
 
 def _with_fewer_inputs(found: dict[str, Candidate]) -> dict[str, Candidate]:
     """Search again without the inputs of little influence, for as long as that gains."""
-    best = least_error([each for each in found.values() if each.family != "constant"])
+    best = _best(found)
     task = best.task
     assert isinstance(task, FreeRuns)
     if len(task.view.columns) == 1 or best.error < task.solved:
         return found
-    first_draws = [each.first_draw() for each in best.held_out]
-    effects = np.log(influences(task.quick(), first_draws)).max(axis=1)
-    leading, noticed = effects >= MINOR * effects.max(), effects >= np.log(NOTABLE_GAIN) / 2
+    effects = np.log(influences(task, best.held_out)).max(axis=1)
+    leading = effects >= min(MINOR * effects.max(), np.log(NEEDED))
+    noticed = effects >= np.log(NOTABLE_GAIN) / 2
     for kept in np.unique([leading, leading | noticed], axis=0):
         if kept.any() and not kept.all():
             fewer = search(READOUTS, task.seen_as(task.view.only(np.flatnonzero(kept))))
@@ -53,10 +64,13 @@ def _with_fewer_inputs(found: dict[str, Candidate]) -> dict[str, Candidate]:
 
 
 def searched(
-    task: FreeRuns, report: Callable[[float], None] = lambda share: None
+    task: FreeRuns,
+    longest_dead_time: int,
+    longest_washout: int,
+    report: Callable[[float], None] = lambda share: None,
 ) -> dict[str, Candidate]:
     """Return the best candidate of each family. They share a task, which may have fewer inputs."""
-    found = _with_fewer_inputs(search(READOUTS, task))
+    found = _with_fewer_inputs(_with_dead_times(task, longest_dead_time, longest_washout))
     report(0.2)
     rest = [family for family in FAMILIES if family not in READOUTS]
     return search(rest, found["linear"].task, lambda share: report(0.2 + 0.6 * share), found)

@@ -21,7 +21,7 @@ from echoshift.sensor.blending import Blender, Mixture, task_of
 from echoshift.sensor.ensemble import Ensemble
 from echoshift.sensor.inputs import LONGEST_DEAD_TIME
 from echoshift.sensor.outcome import Outcome
-from echoshift.sensor.searching import searched, with_dead_times
+from echoshift.sensor.searching import searched
 from echoshift.sensor.validation import Validation
 from echoshift.tasks.free_runs import FreeRuns
 
@@ -87,7 +87,7 @@ def fit_source(
     longest = longest_washout or LONGEST_WASHOUT
     washout = min(max(usual // 8, SHORTEST_WASHOUT), longest)
     task = FreeRuns.of(segments, View.plain(*scalings(segments)), washout, size, members, seed)
-    found = searched(with_dead_times(task, min(LONGEST_DEAD_TIME, usual // 4), longest), report)
+    found = searched(task, min(LONGEST_DEAD_TIME, usual // 4), longest, report)
     task, blender = task_of(found["linear"]), Blender()
     outcome = Outcome.of(blender, partial(blender.mixture, found.values()), task.washout)
     rivals = {"model": outcome.plain, "linear": linear_rival(blender, found)}

@@ -61,7 +61,7 @@ def validations(
     dead_times = np.zeros(inputs.shape[1])
     dead_times[view.columns] = view.dead_times
     if inputs.shape[1] > 1:
-        influence[view.columns] = influences(task_of(heaviest).quick(), heaviest.held_out)
+        influence[view.columns] = influences(task_of(heaviest), heaviest.held_out)
     folds = {
         name: task.fold_errors(task.view.outputs.apply(each.held_out[0])) * task.units**2
         for name, each in methods.items()

@@ -17,7 +17,7 @@ from echoshift.sensor.blending import Blender, Mixture, is_linear, task_of
 from echoshift.sensor.ensemble import Ensemble
 from echoshift.sensor.inputs import LONGEST_DEAD_TIME
 from echoshift.sensor.outcome import Outcome
-from echoshift.sensor.searching import searched, with_dead_times
+from echoshift.sensor.searching import searched
 from echoshift.sensor.source import (
     LONGEST_WASHOUT,
     SHORTEST_WASHOUT,
@@ -48,7 +48,7 @@ class Target:
         self._source, self._longest = source, source.longest_washout
         view, washout = View.plain(*scalings(segments)), self._washout(segments)
         own = FreeRuns.of(segments, view, washout, home.size, home.members, home.seed)
-        self._scratch = searched(with_dead_times(own, LONGEST_DEAD_TIME, washout))
+        self._scratch = searched(own, LONGEST_DEAD_TIME, washout)
         self._views = views_of(own.seen_as(home.view), next(iter(source.learnt.models.values())))
         # Past the longest span that the source has shown, its errors count as independent.
         scale, shares = np.log2(len(own.scored)), source.persistence
@@ -75,8 +75,9 @@ class Target:
         """Only the costly families, which have a state to set, gain from measured outputs."""
         apart = len(self._source.learnt.models) > 1 or not shown
         families = [each for each in FAMILIES if not apart or each.costly == shown]
-        views = [each if shown else each.unaided for each in self._views.values()]
-        return Adaptation(self._source.learnt, families, views, self._persistence)
+        views = {name: each if shown else each.unaided for name, each in self._views.items()}
+        moved = [each for name, each in views.items() if name.startswith("converted")]
+        return Adaptation(self._source.learnt, families, [*views.values()], self._persistence, moved)
 
     def _completed(self, found: Candidate) -> Candidate:
         return self._adaptations(task_of(found).shown).completed(found)

@@ -25,6 +25,7 @@ FEWEST_ROWS = 20  # Five in each fold.
 SEARCH_ROWS, FOLD_ROWS = 6000, 10_000  # Settings hardly change with more; nor does a fold's error.
 RUNAWAY = 10  # Times the largest label, or the least error. Beyond it, a run is given up.
 LONG_LEAD = 600  # Rows, after which only a slow or a ringing model still shows its start.
+FADED = 0.01  # Of the variance that an unknown start causes: a tenth of its deviation.
 _AROUND = WIDEST_STENCIL // 2
 
 
@@ -352,6 +353,16 @@ class FreeRuns(Task):
             bank.advance(part)
             states += bank.vectors()
         return network._replace(starts=np.array(states), noise=model.variance + EXACT)
+
+    def remembers(self, held_out: Sequence[Committee]) -> bool:
+        """Whether any fold's model still shows its first state after as many rows as a fold has."""
+        networks = [self._network(each.models[0]) for each in held_out]
+        if all(len(each.starts) == 1 for each in networks):
+            return False
+        inputs = self._longest[: len(self.validated) // self.fold_count]
+        variances = self._bank(networks).advance(inputs)[1].sum(axis=2)
+        first, *_, last = (part.mean(axis=1) for part in np.array_split(variances, 5, axis=1))
+        return bool((last > FADED * np.maximum(first, variances[:, 0])).any())
 
     def answers(self, held_out: Sequence[Committee]) -> Answers:
         """Run one committee on each fold, as `predict` would."""
