@@ -1,4 +1,4 @@
-"""The soft sensor's speed on one core. docs/benchmark.md says what the data FOLDER holds."""
+"""The soft sensor in use, on one core. docs/benchmark.md says what the data FOLDER holds."""
 
 import logging
 import os
@@ -54,6 +54,35 @@ def live(folder):
     header("Set", "A streamed row, µs", "A batch row, µs")
     for name, model, inputs in live_models(folder):
         row(name, *(f"{each:.1f}" for each in microseconds(model, inputs)))
+
+
+def sampled_cases(folder):
+    """Yield a title, a model and a test, for each of two sets that is at hand."""
+    if "steam_generator" in catalogue.available("identification", folder):
+        system = identification.SETS["steam_generator"](folder)
+        yield "Steam generator", TransferESN().fit(*system.training), *system.tests.values()
+    if "battery" in catalogue.available("transfer", folder):
+        pair = transfer.pair_of("battery", folder)
+        _, target, tests = next(each for each in pair.windows if each.case == "first cycle")
+        model = TransferESN().fit(*map(list, zip(*pair.source, strict=True))).adapt(*target)
+        for number, test in enumerate(tests, start=1):
+            yield f"Battery, test {number}", model, test
+
+
+@main.command()
+@FOLDER
+@click.option("--every", default=50, help="Rows from one sample to the next.")
+def samples(folder, every):
+    """Give the RMSE between occasional measurements of the outputs."""
+    header("Set", "Output", "With samples", "Without", "The last sample, held")
+    for name, model, (inputs, truth) in sampled_cases(folder):
+        rows, plain = np.arange(len(truth)), model.predict(inputs)
+        measured = np.where((rows % every == 0)[:, None], truth, np.nan)
+        answers = np.array([model.predict(inputs, measured), plain, truth[rows - rows % every]])
+        scored = (rows % every > 0) & np.isfinite(plain).all(axis=1)
+        errors = np.sqrt(np.mean((answers - truth)[:, scored] ** 2, axis=1))
+        for output, own in enumerate(errors.T, start=1):
+            row(name, str(output), *(f"{each:.3g}" for each in own))
 
 
 def fit_jax_sysid(system, rows, iterations):

@@ -141,3 +141,36 @@ def test_outputs_share_one_state():
     y, truth = (np.outer(lfilter([0.1], [1, -1.8, 0.97], each), [1, -2]) for each in (u, v))
     model = TransferESN().fit(u, y + noise((3000, 2), seed=2) * [0.01, 5])
     assert rmse(model.predict(v)[:, 1], truth[:, 1]) < 0.3
+
+
+def duffing(rows, size, seed):
+    u, y, x, v = lfilter([0.2], [1, -0.9], noise(rows, size, seed)), np.zeros(rows), 0, 0
+    for row in range(rows):
+        for _ in range(10):
+            v += 0.03 * (u[row] - 0.3 * v - x - x**3)
+            x += 0.03 * v
+        y[row] = x
+    return u, y + noise(rows, 1e-3, seed + 1)
+
+
+def test_labels_at_a_larger_amplitude_do_not_undo_what_the_source_knew():
+    source, (u, y) = TransferESN().fit(*duffing(12_000, 0.5, 0)), duffing(500, 2.5, 12)
+    y[:200] = np.nan
+    inputs, truth = duffing(6000, 0.5, 50)
+    adapted, reused = (each.predict(inputs)[300:] for each in (source.adapt(u, y), source))
+    assert rmse(adapted, truth[300:]) ** 2 < 1.2 * rmse(reused, truth[300:]) ** 2
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_wandering_disturbance_is_not_learnt_as_an_integrator(seed):
+    u = smooth(300, seed)
+    wander = lfilter([0.1], [1, -0.98], noise(300, seed=seed + 10))
+    later = smooth(8000, seed + 20) + 1
+    assert rmse(TransferESN().fit(u, u + wander).predict(later), later) < 2
+
+
+def test_a_delayed_echo_does_not_hide_a_prompt_nonlinear_response():
+    u = noise(4040)
+    y = u[40:] ** 2 + 0.5 * u[:-40]
+    model = TransferESN().fit(u[40:3040], y[:3000])
+    assert rmse(model.predict(u[3040:]), y[3000:]) < 0.7  # Without the prompt part, it is √2.

@@ -5,11 +5,15 @@ toward its source weights, by Inubushi & Goto's Eq. 3 and by pooling with the so
 models of the target alone. Folds of a short target show only how a candidate does near its labels.
 So its held-out error e becomes
 
-    risk = (e + c)^(1 - ν) (e + c + F)^ν.
+    risk = (e + c) [(1 + F / (e + c)) (1 + F' / (e' + c))]^ν.
 
 F is what it forgets: how much more error it has on the source's data than the source's own model.
 c is what it may gain by chance: the source's own errors persist for a while, and a fit to a short
 target takes them for a change of the system. The source's model as it is has neither.
+
+If the source's model suits the target better with new offsets and gains, its data, moved likewise,
+show the target's unlabelled range. F' is what a candidate forgets of those. It counts for more, the
+lower that model's own error e' is.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -58,7 +62,6 @@ class Adaptation:
 
     `views` are the target in units that may suit the source. The first has the source's own.
     `persistence` is one over the number of the source's independent errors in as many rows.
-    `moved` are those views that bring inputs from far outside the source's range into it.
     """
 
     def __init__(
@@ -67,7 +70,6 @@ class Adaptation:
         families: Sequence[Family],
         views: Sequence[Task],
         persistence: float,
-        moved: Sequence[Task] = (),
     ) -> None:
         self._source, self._plain = source, views[0]
         self._families = {each.name: each for each in families if each.name in source.families}
@@ -76,21 +78,25 @@ class Adaptation:
             self.unchanged(*each, view) for view in views[1:] for each in source.models.items()
         ]
         self.best_view = least_error([*self.reused, *self.rescaled]).task
-        # A source that is far worse than a constant was recorded in other units. But if the inputs
-        # have not moved, one of its families may merely have run away, so each is asked.
+        # A source that is far worse than a constant was recorded in other units. Each family is
+        # asked, since the model may merely have run away.
         others = (self.unchanged(*each, self._plain) for each in source.families.items())
-        asked = self.reused if moved else chain(self.reused, others)
-        if all(each.error > OTHER_UNITS * self._plain.variance for each in asked):
+        if all(
+            each.error > OTHER_UNITS * self._plain.variance for each in chain(self.reused, others)
+        ):
             self._plain = self.best_view
-        holding, own = cache(lambda view: view.holding(source.task)), next(iter(source.models.values()))
+        holding, own = (
+            cache(lambda view: view.holding(source.task)),
+            next(iter(source.models.values())),
+        )
         self._placed = cache(lambda task, view: task.in_place_of(holding(view)))
         home = self._at_home(self._plain)
         self.source_errors = home.errors_for([own] * home.fold_count)
         self._remembered = home.score(self.source_errors)
         self._chance = CHANCE * persistence * self._remembered
         self._moved: Candidate | None = None
-        if far := [each for each in self.rescaled if each.task in moved]:
-            self._moved = self._least_risk(far)
+        if self.best_view is not self._plain:
+            self._moved = self._least_risk(self.rescaled)
             self.best_view = self._moved.task
 
     def _at_home(self, task: Task) -> Task:

@@ -39,6 +39,13 @@ def is_linear(candidate: Candidate) -> bool:
     return not _nodes(candidate)
 
 
+def _remembers(candidate: Candidate) -> bool:
+    """Whether it may never forget its start. The source has already vouched for its own model."""
+    task, is_cheap = task_of(candidate), is_linear(candidate)
+    models = [*candidate.held_out, *([candidate.whole] if is_cheap else [])]
+    return candidate.origin != "reuse" and task.remembers(models)
+
+
 @dataclass(frozen=True, eq=False)
 class Mixture:
     """Stacked candidates, with their answers for the held-out rows in the user's units."""
@@ -143,7 +150,7 @@ class Blender:
     ) -> None:
         self._completed, self._unseen = cache(completed), unseen
         self._answers, self.unaided = cache(self._run), cache(self._unaided)
-        self._remembers = cache(lambda each: task_of(each).remembers(each.held_out))
+        self._remembers = cache(_remembers)
 
     @staticmethod
     def _run(candidate: Candidate) -> Answers:

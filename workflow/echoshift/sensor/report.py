@@ -95,7 +95,7 @@ def verdict(validation: Validation) -> str:
     )
 
 
-def _caveats(found: Validation) -> list[str]:
+def caveats(found: Validation) -> list[str]:
     """Return the reasons why another recording may have much more error than the folds."""
     error, lines = next(iter(found.errors.values())), []
     if found.unvisited > CORNER:
@@ -168,7 +168,7 @@ def summary(sensor: Sensor, tested: Tested | None = None) -> str:
         if tested and tested.started is not None:
             lines += _test_lines(tested.started, index, "test", started)
         lines += [f"  {verdict(found)}"]
-        lines += _caveats(found)
+        lines += caveats(found)
         lines += [f"  Model: {found.choice}.", *_inputs(sensor.inputs.names, found)]
     if adapted:
         lines += [

@@ -75,9 +75,8 @@ class Target:
         """Only the costly families, which have a state to set, gain from measured outputs."""
         apart = len(self._source.learnt.models) > 1 or not shown
         families = [each for each in FAMILIES if not apart or each.costly == shown]
-        views = {name: each if shown else each.unaided for name, each in self._views.items()}
-        moved = [each for name, each in views.items() if name.startswith("converted")]
-        return Adaptation(self._source.learnt, families, [*views.values()], self._persistence, moved)
+        views = [each if shown else each.unaided for each in self._views.values()]
+        return Adaptation(self._source.learnt, families, views, self._persistence)
 
     def _completed(self, found: Candidate) -> Candidate:
         return self._adaptations(task_of(found).shown).completed(found)

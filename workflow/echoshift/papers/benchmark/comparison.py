@@ -9,6 +9,7 @@ from scipy.stats import gmean
 
 from echoshift.papers.benchmark.catalogue import SETS
 
+RELIABLE = 1.5  # The factor within which a report's RMSE counts as right.
 TRIAL = ["set", "case", "trial"]
 
 
@@ -70,6 +71,20 @@ class Comparison(NamedTuple):
         rivals = scores[self.rules.measure].reindex(columns=self.rules.rivals)
         best = rivals.max(axis=1) if self.rules.measure == "horizon" else rivals.min(axis=1)
         return (scores[self.rules.measure, "ours"] / best) ** self.rules.power
+
+    def reports(self) -> dict[str, int]:
+        """Count the windows by how the sensor's report compares with the test."""
+        ours, errors = self.present.xs("ours", axis=1, level=1), self.present["error"]
+        ratio, helps = ours.error / ours.reported, ours.helps == 1
+        counted = {
+            "accurate": ratio.between(1 / RELIABLE, RELIABLE),
+            "too_high": ratio < 1 / RELIABLE,
+            "too_low_warned": (ratio > RELIABLE) & (ours.warned == 1),
+            "too_low": (ratio > RELIABLE) & (ours.warned == 0),
+            "helps": helps,
+            "helps_wrongly": helps & (errors.drop(columns="ours").min(axis=1) <= ours.error),
+        }
+        return {name: int(windows.sum()) for name, windows in counted.items()}
 
     def statistics(self, trials: pd.DataFrame) -> dict[str, float]:
         """Sum up `present` or `baseline`. Ratios are joined by their geometric mean."""

@@ -18,6 +18,9 @@ _MEANINGS = {
     "coverage": "share of the true values within the 90% band",
     "interval": "mean interval score of that band",
     "seconds": "time on one core",
+    "reported": "RMSE that the report gives, from cross-validation",
+    "warned": "1 if the report says why another recording may have more error",
+    "helps": "1 if the report says that transfer helps",
 }
 
 

@@ -26,6 +26,14 @@ STATISTICS = {
     "covered": "Share of the {unit}s with at least 80% covered, %",
     "seconds": "Seconds: geometric mean",
 }
+REPORTS = {
+    "accurate": "Windows whose reported RMSE is within a factor of 1.5 of the test's",
+    "too_high": "Those where it is higher",
+    "too_low_warned": "Those where it is lower, and the report warns of that",
+    "too_low": "Those where it is lower, with no warning",
+    "helps": "Windows whose report says that transfer helps",
+    "helps_wrongly": "Those where scratch, reuse or the linear rival has as little error",
+}
 _WORDS = {
     "identification": ("RMSE", "the better rival's", "test"),
     "transfer": ("MSE", "the better of scratch and reuse", "window"),
@@ -57,6 +65,9 @@ def summary(scores: xr.Dataset, baseline: xr.Dataset) -> str:
     ]
     if whole.rules.by_trial:
         rows.insert(0, ["Windows", *(str(len(each.present)) for each in groups.values())])
+    if "reported" in scores:
+        counts = [each.reports() for each in groups.values()]
+        rows += [[words, *(str(each[key]) for each in counts)] for key, words in REPORTS.items()]
     return markdown(["Statistic", *groups], rows)
 
 

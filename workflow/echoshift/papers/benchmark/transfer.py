@@ -17,10 +17,11 @@ import pandas as pd
 
 from echoshift.esn.readout import Array
 from echoshift.papers.benchmark import measured_pairs, simulated_pairs
-from echoshift.papers.benchmark.linear import Recording, fit_linear
+from echoshift.papers.benchmark.linear import Linear, Recording, fit_linear
 from echoshift.papers.benchmark.measures import Answer, judged, table, timed
 from echoshift.papers.benchmark.pairs import Pair, Window, cut
 from echoshift.sensor.estimator import TransferESN
+from echoshift.sensor.report import caveats, verdict
 
 APPROACHES = ("ours", "reuse", "scratch", "linear")
 Run = Callable[[Array], Answer]
@@ -50,6 +51,16 @@ def tested(run: Run, window: Window, lead: int) -> dict[str, float]:
     return judged(joined, truth, np.nanmean(window.target.outputs, axis=0))
 
 
+def _claims(model: TransferESN) -> dict[str, float]:
+    """Return what an adapted model's report says, to be set against the test."""
+    outputs = model.validation_.values()
+    return {
+        "reported": float(np.sqrt(np.mean([each.errors["transfer"] for each in outputs]))),
+        "warned": float(any(map(caveats, outputs))),
+        "helps": float(any(verdict(each).startswith("Transfer helps") for each in outputs)),
+    }
+
+
 def score(name: str, folder: Path = Path(), approaches: Sequence[str] = APPROACHES) -> pd.DataFrame:
     """Return a row for each window and approach, with the RMSE as its error.
 
@@ -57,16 +68,18 @@ def score(name: str, folder: Path = Path(), approaches: Sequence[str] = APPROACH
     """
     pair, rows = pair_of(name, folder), []
     source, source_seconds = timed(_fitted, pair.source)
-    learners: dict[str, Callable[[Recording], Run]] = {
-        "ours": lambda target: partial(_answer, source.adapt(*target)),
-        "reuse": lambda _: partial(_answer, source),
-        "scratch": lambda target: partial(_answer, _fitted([target])),
-        "linear": lambda target: fit_linear([target], pair.lead, measured=False).answer,
+    learners: dict[str, Callable[[Recording], TransferESN | Linear]] = {
+        "ours": lambda target: source.adapt(*target),
+        "reuse": lambda _: source,
+        "scratch": lambda target: _fitted([target]),
+        "linear": lambda target: fit_linear([target], pair.lead, measured=False),
     }
     for trial, window in enumerate(pair.windows):
         for approach in approaches:
-            run, seconds = timed(learners[approach], window.target)
+            model, seconds = timed(learners[approach], window.target)
+            run = model.answer if isinstance(model, Linear) else partial(_answer, model)
             labels = {"case": window.case, "trial": trial, "approach": approach}
             cost = {"seconds": source_seconds if approach == "reuse" else seconds}
-            rows.append(labels | tested(run, window, pair.lead) | cost)
+            claims = _claims(model) if approach == "ours" and isinstance(model, TransferESN) else {}
+            rows.append(labels | tested(run, window, pair.lead) | cost | claims)
     return table(name, rows)
