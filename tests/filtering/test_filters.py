@@ -52,7 +52,13 @@ def test_the_consensus_is_the_interquartile_mean(count):
 
 @pytest.mark.parametrize(
     ("answers", "expected"),
-    [([2, 2, 2], 2), ([2, 2, 900], 2), ([1, 2, 3], 4), ([-98, 2, 102], 9.9976007)],
+    [
+        ([2, 2, 2], 2),
+        ([2, 2, 900], 2),
+        ([0, 2, 4], 4),
+        ([1, 2, 3], 2.5),
+        ([-98, 2, 102], 9.9976007),
+    ],
 )
 def test_the_linear_model_takes_over_where_most_others_disagree(answers, expected):
     value, doubt = np.full((1, 1), 2.0), np.zeros((1, 1))

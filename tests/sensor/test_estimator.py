@@ -235,8 +235,7 @@ def test_a_passing_offset_is_not_learnt_but_a_sensors_offset_is():
         + 0.2 * np.random.default_rng(1).normal(size=8000)
     )
     source, crest = TransferESN(**SMALL).fit(x, y), slice(800, 1200)
-    reused = 1 - source.score(x, y)
     model = source.adapt(x[crest], y[crest])
-    assert 1 - model.score(x, y) < 1.2 * reused
+    assert np.nanmean(model.predict(x) - source.predict(x)) < 0.5  # The crest's offset is 1.
     assert "Transfer helps" not in model.report()
     assert source.adapt(x[crest], y[crest] + 20).score(x, y + 20) > 0

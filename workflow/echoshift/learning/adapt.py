@@ -11,9 +11,8 @@ F is what it forgets: how much more error it has on the source's data than the s
 c is what it may gain by chance: the source's own errors persist for a while, and a fit to a short
 target takes them for a change of the system. The source's model as it is has neither.
 
-If the source's model suits the target better with new offsets and gains, its data, moved likewise,
-show the target's unlabelled range. F' is what a candidate forgets of those. It counts for more, the
-lower that model's own error e' is.
+If new offsets and gains lower the error of the source's model by more than c, to e', then its data,
+moved likewise, show the target's unlabelled range. F' is what a candidate forgets of those.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -96,8 +95,10 @@ class Adaptation:
         self._chance = CHANCE * persistence * self._remembered
         self._moved: Candidate | None = None
         if self.best_view is not self._plain:
-            self._moved = self._least_risk(self.rescaled)
-            self.best_view = self._moved.task
+            moved = self._least_risk(self.rescaled)
+            self.best_view = moved.task
+            if moved.error + self._chance < least_error(self.reused).error:
+                self._moved = moved
 
     def _at_home(self, task: Task) -> Task:
         """Return the task of the source's data, in a view of the target."""

@@ -1,9 +1,9 @@
 """Stacking validated candidates into a mixture."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile, zip_longest
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from echoshift.models.network import Network, View
 from echoshift.models.state_space import SETTLING, StateSpace
 from echoshift.sensor.band import Band, Unseen
 from echoshift.tasks.free_runs import Answers, FreeRuns
-from echoshift.tasks.task import EXACT
+from echoshift.tasks.task import EXACT, typical
 
 FINALISTS = 8  # Stacking more candidates than this fits the noise of a short target.
 ALIKE = 0.5  # Of their error. Two models that differ by less have mostly noise left, and share it.
@@ -39,11 +39,14 @@ def is_linear(candidate: Candidate) -> bool:
     return not _nodes(candidate)
 
 
-def _remembers(candidate: Candidate) -> bool:
-    """Whether it may never forget its start. The source has already vouched for its own model."""
-    task, is_cheap = task_of(candidate), is_linear(candidate)
-    models = [*candidate.held_out, *([candidate.whole] if is_cheap else [])]
-    return candidate.origin != "reuse" and task.remembers(models)
+def _may_drift(candidate: Candidate) -> bool:
+    """Whether it is a linear model that keeps its start, so that nothing bounds its error.
+
+    The source has already vouched for its own model.
+    """
+    if candidate.origin == "reuse" or not is_linear(candidate):
+        return False
+    return task_of(candidate).remembers([*candidate.held_out, candidate.whole])
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +153,7 @@ class Blender:
     ) -> None:
         self._completed, self._unseen = cache(completed), unseen
         self._answers, self.unaided = cache(self._run), cache(self._unaided)
-        self._remembers = cache(_remembers)
+        self._may_drift = cache(_may_drift)
 
     @staticmethod
     def _run(candidate: Candidate) -> Answers:
@@ -181,17 +184,17 @@ class Blender:
         squares = (np.nanmean((own - each) ** 2, axis=0) for each in (other, task.labels))
         return bool((np.divide(*squares) < ALIKE).all())
 
-    def _finalists(self, candidates: Sequence[Candidate], within: float) -> list[Candidate]:
-        """Return the candidates of least risk, the best first.
+    def _finalists(self, risks: Mapping[Candidate, float], within: float) -> list[Candidate]:
+        """Return the candidates of least risk for one output, the best first.
 
-        The error of a model that does not forget its start grows with the length of a run, beyond
-        what any fold can show. So it needs a clear lead over the models that do forget.
+        The error of an integrator grows with the length of a run, beyond what any fold can show.
+        So it needs a clear lead over the other models.
         """
-        ranked = sorted(candidates, key=lambda each: np.nan_to_num(each.risk, nan=np.inf))
-        safe = next((each.risk for each in ranked if not self._remembers(each)), np.inf)
-        eligible = (c for c in ranked if CLEAR_LEAD * c.risk <= safe or not self._remembers(c))
+        ranked = sorted(risks, key=risks.__getitem__)
+        safe = next((risks[each] for each in ranked if not self._may_drift(each)), np.inf)
+        eligible = (c for c in ranked if CLEAR_LEAD * risks[c] <= safe or not self._may_drift(c))
         best = next(eligible)
-        close = takewhile(lambda each: each.risk / within <= best.risk, eligible)
+        close = takewhile(lambda each: risks[each] / within <= risks[best], eligible)
         return [best, *islice(close, FINALISTS - 1)]
 
     def mixture(
@@ -199,10 +202,16 @@ class Blender:
     ) -> Mixture:
         """Stack the best candidates, for runs to which earlier outputs are `shown` or are not.
 
-        Only those take part whose risk is `within` a factor of the least.
+        Only those take part whose risk for some output is `within` a factor of the least.
         """
         candidates = list(candidates if shown else map(self.unaided, candidates))
-        chosen = list(map(self._completed, self._finalists(candidates, within)))
+        risks = [each.caution * typical(each.errors, FreeRuns.power) for each in candidates]
+        by_output = (
+            self._finalists(dict(zip(candidates, own, strict=True)), within)
+            for own in np.nan_to_num(risks, nan=np.inf).T
+        )
+        in_turn = dict.fromkeys(filter(None, chain(*zip_longest(*by_output))))
+        chosen = list(map(self._completed, islice(in_turn, FINALISTS)))
         chosen = [c for c in chosen if not any(self._is_redundant(c, other) for other in chosen)]
         answers = list(map(self._answers, chosen))
         found = Mixture(chosen, answers, _stacked(chosen, answers), self._unseen)

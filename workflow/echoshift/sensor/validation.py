@@ -30,11 +30,7 @@ class Validation:
     sweep: Sweep | None = None
     places: Array | None = None  # The row of each of `measured`, counted through the data.
     started_error: float | None = None  # After measured outputs, if the start makes a difference.
-    influences: Array | None = (
-        None  # The factor on the error if an input is scrambled. 1 if unused.
-    )
+    influences: Array | None = None  # The factor on the error if an input is scrambled, or 1.
     dead_times: Array | None = None  # Of each input, in rows.
     drift: float = 0.0  # The variance of errors that last too long for a short target to show.
-    unvisited: float = (
-        0.0  # The share of the source's rows whose inputs lie far from the labelled ones.
-    )
+    unvisited: float = 0.0  # The share of the source's rows whose inputs are far from the labels.

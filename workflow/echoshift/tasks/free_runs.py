@@ -354,9 +354,9 @@ class FreeRuns(Task):
             states += bank.vectors()
         return network._replace(starts=np.array(states), noise=model.variance + EXACT)
 
-    def remembers(self, held_out: Sequence[Committee]) -> bool:
-        """Whether any fold's model still shows its first state after as many rows as a fold has."""
-        networks = [self._network(each.models[0]) for each in held_out]
+    def remembers(self, models: Sequence[Committee]) -> bool:
+        """Whether any of these models still shows its first state after as many rows as a fold has."""
+        networks = [self._network(each.models[0]) for each in models]
         if all(len(each.starts) == 1 for each in networks):
             return False
         inputs = self._longest[: len(self.validated) // self.fold_count]

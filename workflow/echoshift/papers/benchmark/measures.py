@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,6 @@ from echoshift.esn.readout import Array
 MISSED = 0.1  # The share of the true values that a band may miss.
 Measure = Callable[[Array], float]
 """Turns errors shaped (row, column), with NaN where nothing is scored, into one number."""
-Result = TypeVar("Result")
 
 
 class Answer(NamedTuple):
