@@ -355,7 +355,7 @@ class FreeRuns(Task):
         return network._replace(starts=np.array(states), noise=model.variance + EXACT)
 
     def remembers(self, models: Sequence[Committee]) -> bool:
-        """Whether any of these models still shows its first state after as many rows as a fold has."""
+        """Whether any of these models still shows its first state after the length of a fold."""
         networks = [self._network(each.models[0]) for each in models]
         if all(len(each.starts) == 1 for each in networks):
             return False
