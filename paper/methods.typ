@@ -62,10 +62,11 @@ On the target, the candidates are the source's model, with or without a new offs
 $(w - w_0)^T (lambda R + mu I) (w - w_0)$, where $R$ holds the source's second moments; and models of the target alone.
 That penalty is @transfer at $lambda = 0$, and otherwise pools the two sets of rows. Folds give a candidate an error $e$, but
 show only what happens near the labels. So we rank and stack the candidates by the risk
-$ (e + c)^0.65 (e + c + F)^0.35. $ <risk>
+$ (e + c) [(1 + F / (e + c)) (1 + F' / (e' + c))]^0.35. $ <risk>
 Here $F$ is how much more error the candidate has on the source's data than the source's own model, and $c$ is four times the variance
-of the source's mean error over as many rows as the target has. _Reuse_ is the source unchanged, which has neither. _Scratch_ is the
-sensor fitted to the target alone.
+of the source's mean error over as many rows as the target has. New offsets and gains may lower the error of the source's model by more
+than $c$, to $e'$. Then $F'$ is the same as $F$ on the source's data, moved likewise, and otherwise it is zero. _Reuse_ is the source unchanged,
+whose risk is its error. _Scratch_ is the sensor fitted to the target alone.
 
 The 90% band scales the spread between random draws by a conformal factor, which is set for each range of one input or of the
 prediction. It widens with the doubt about the state, with $c$, and outside the labelled range.
