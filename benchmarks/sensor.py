@@ -137,7 +137,7 @@ def fit_jax_sysid(system, rows, iterations):
 @click.option("--iterations", default=10_000, help="L-BFGS-B's, for the peer. Adam gets a fifth.")
 @click.option("--rows", default=20_000, help="The training rows that the peer learns from.")
 def peer(folder, iterations, rows):
-    """Fit Wiener-Hammerstein beside jax-sysid, which `pip install ".[peers]"` brings."""
+    """Fit Wiener-Hammerstein beside jax-sysid. docs/performance.md says how to install that."""
     system = identification.SETS["wiener_hammerstein"](folder)
     fits = {
         "echoshift": identification.APPROACHES["ours"],
