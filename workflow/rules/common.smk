@@ -146,6 +146,12 @@ def horizon_batches(wildcards):
     }
 
 
+def fig1_horizons(wildcards):
+    """The paper's Figure 1 shows the Charney-DeVore experiment; any other name is an added one."""
+    experiment = "cdv" if wildcards.name == "fig1" else wildcards.name
+    return f"<results>/forecast/{experiment}/horizons.nc"
+
+
 def searches():
     widen = FORECAST["search"]["widen"]
     for name, experiment in FORECAST["experiments"].items():

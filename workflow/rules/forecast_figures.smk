@@ -4,7 +4,7 @@
 rule hybrid_fig1:
     """Horizon against reservoir size, on Charney-DeVore. An added experiment gets hybrid_NAME."""
     input:
-        horizons=lambda w: f"<results>/forecast/{'cdv' if w.name == 'fig1' else w.name}/horizons.nc",
+        horizons=fig1_horizons,
     output:
         figure_files("<results>/figures/hybrid_{name}", "forecast", caption="hybrid"),
     log:
