@@ -160,7 +160,7 @@ def test_the_command_reads_future_inputs_and_writes_times_a_band_and_a_plot(comm
     Path("out.pdf").write_text("a thesis")
     result = command("forecast tank.csv --output level --input pump --steps 50 --out out.csv")
     found = pd.read_csv("out.csv", parse_dates=["date"])
-    assert list(found) == ["date", "level", "level_low", "level_high"]
+    assert list(found) == ["date", "level", "level_low", "level_high", "extrapolated"]
     assert found.date.tolist() == days[400:].tolist()
     assert found.level.values == pytest.approx(LEVEL[400:450], abs=1e-6)
     assert "beat persistence" in result.output
@@ -176,7 +176,7 @@ def test_the_command_adapts_several_sources_and_writes_to_a_pipe(command):
         "forecast target.csv --source a.csv --source b.csv --output x --steps 3 --out -"
     )
     header, *rows = result.stdout.splitlines()
-    assert header == "row,x,x_low,x_high"
+    assert header == "row,x,x_low,x_high,extrapolated"
     found = np.array([row.split(",")[:2] for row in rows], float)
     assert found == pytest.approx(np.column_stack([K[101:104], np.sin(K[100:103] / 5.5)]))
 
@@ -187,6 +187,8 @@ def test_the_command_adapts_several_sources_and_writes_to_a_pipe(command):
         ("--input pump --steps 60 --out out.csv", "known for 50 steps ahead, not for 60"),
         ("--input valve --steps 5 --out out.csv", "no column 'valve'"),
         ("--steps 5 --out tank.csv", "also an input"),
+        ("--steps 5 --out out.csv --save out.csv", "another output"),
+        ("--steps 500 --out out.csv --save model.nc --test tank.csv", "a test needs"),
     ],
 )
 def test_a_failed_command_says_why_and_writes_nothing(command, options, message):
@@ -194,3 +196,24 @@ def test_a_failed_command_says_why_and_writes_nothing(command, options, message)
     result = command(f"forecast tank.csv --output level {options}")
     assert result.exit_code == 1 and message in result.output
     assert [path.name for path in Path().iterdir()] == ["tank.csv"]
+
+
+def test_the_command_saves_a_model_tests_it_and_draws_samples(command):
+    tank_file().to_csv("tank.csv", index=False)
+    pd.DataFrame({"level (m)": LEVEL[450:], "pump": PUMP[450:]}).to_csv("later.csv", index=False)
+    line = "forecast tank.csv --steps 20 --samples 2"
+    first = command(f"{line} --output level --input pump --out a.csv --save m.nc --test later.csv")
+    again = command(f"{line} --model m.nc --out b.csv")
+    assert first.exit_code == again.exit_code == 0
+    assert Path("a.csv").read_text() == Path("b.csv").read_text()
+    found = pd.read_csv("a.csv")
+    assert list(found)[-3:] == ["level_1", "level_2", "extrapolated"]
+    assert found.level_2.values == pytest.approx(LEVEL[400:420], abs=1e-5)
+    assert "RMSE on the test, from 40 starts" in first.output
+    assert "differ from the model's" in command(f"{line} --model m.nc --output pump --out -").output
+
+
+def test_a_backtest_gives_the_errors_at_each_lead(tone):
+    test = tone.backtest(TONE[400:], 10)
+    assert test.rmse.shape == (10, 1) and test.rmse.max() < 1e-6
+    assert test.persistence[0, 0] == pytest.approx(np.diff(TONE).std(), rel=0.2)

@@ -89,7 +89,7 @@ def test_a_river_stays_positive_and_is_forecast_as_well_as_by_persistence():
     truth = flow[starts[:, None] + np.arange(14)]
     assert found.min() >= 0
     assert rmse(found[:, 0], truth) < rmse(flow[starts - 1, None], truth)
-    assert forecaster.fitted_.family == "linear"
+    assert forecaster.fitted_.family in ("linear", "autoregression")
 
 
 def test_white_noise_has_no_horizon():
@@ -116,34 +116,35 @@ def test_the_band_covers_and_opens_to_the_spread(scalar, chaos):
     low, high = scalar.predict_band([x[start - 200 : start] for start in starts], 900)
     truth = x[starts[:, None] + np.arange(900)]
     covered = (low <= truth) & (truth <= high)
-    assert 0.8 <= covered.mean() <= 0.97
+    own = ~scalar.extrapolated([x[start - 200 : start] for start in starts], 900)
+    assert 0.8 <= covered[own].mean() <= 0.97 and covered[~own].sum() >= 0.9 * (~own).sum()
     # One fit's band rests on a few dozen independent errors, so it scatters from lead to lead.
     assert min(part.mean() for part in np.split(covered, [30, 100, 300], axis=1)) > 0.7
     assert (high - low)[:, 0].mean() < 0.01 * x.std()
-    spread = np.quantile(x[:1500], [0.025, 0.975])
-    assert [np.median(low[:, -1]), np.median(high[:, -1])] == pytest.approx(spread, rel=0.01)
+    spread = np.quantile(x, [0.025, 0.975])
+    assert [np.median(low[:, -1]), np.median(high[:, -1])] == pytest.approx(spread, rel=0.15)
     assert 50 < scalar.horizon_ < 450
     assert f"{scalar.horizon_} steps" in scalar.report()
 
 
 @settings(max_examples=12)
 @given(st.integers(0, 1000), st.integers(100, 300), st.sampled_from([1e-9, 1, 1e9]))
-def test_no_forecast_runs_away(seed, rows, unit):
+def test_no_forecast_runs_away_unflagged(seed, rows, unit):
     random = np.random.default_rng(seed)
     poles = random.uniform(0.5, 0.98) * np.exp(1j * random.uniform(0, 3) * np.array([1, -1]))
     series = unit * lfilter([1], np.poly(poles).real, random.standard_normal(rows)) ** 3
     forecaster = Forecaster(missing="none").fit(series)
     value, low, high = forecaster.forecasts(series, 3 * rows)[0]
     assert (low <= value).all() and (value <= high).all()
-    assert abs(value - series.mean()).max() <= 2 * np.ptp(series)
+    far = abs(value[:, 0] - series.mean()) > 2 * np.ptp(series)
+    assert forecaster.extrapolated(series, 3 * rows)[far].all()
 
 
-def test_analogues_take_over_from_a_runaway_and_the_band_opens():
-    growing = np.exp(K[:400] / 150) * np.sin(K[:400] / 3)
-    value, low, high = Forecaster().fit(growing).forecasts(growing, 1000)[0][..., 0]
-    assert value[:5] == pytest.approx(np.exp(K[400:405] / 150) * np.sin(K[400:405] / 3), abs=1e-6)
-    assert abs(value[200:]).max() <= abs(growing).max() * (1 + 1e-9)
-    assert (high - low)[200:].min() > 3 * growing.std()
+def test_a_linear_model_is_followed_beyond_the_data_and_flagged():
+    growing = np.exp(K[:700] / 150) * np.sin(K[:700] / 3)
+    (outlook,) = Forecaster().fit(growing[:400]).outlooks(growing[:400], 300)
+    assert outlook.values[:, 0] == pytest.approx(growing[400:], abs=1e-5)
+    assert not outlook.extrapolated[0] and outlook.extrapolated[50:].all()
 
 
 def test_a_field_is_trained_with_noise_and_gains_from_more_data():

@@ -54,8 +54,10 @@ rule forecast_own_data:
     input:
         file=lambda w: OWN_DATA[w.name]["forecast"],
         source=lambda w: own_files(w.name, "source"),
+        test=lambda w: own_files(w.name, "test"),
     output:
         forecast="<results>/own_data/{name}/forecast.csv",
+        model="<results>/own_data/{name}/forecaster.nc",
         plots=expand("<results>/own_data/{{name}}/forecast.{kind}", kind=["pdf", "png"]),
         summary="<results>/own_data/{name}/forecast.txt",
     log:
@@ -68,7 +70,7 @@ rule forecast_own_data:
         **memory_and_time(lambda w: cost.user_forecast(own_files(w.name, "forecast", "source"))),
     params:
         settings=lambda w: own_settings(w.name, but="forecast"),
-        checksums=lambda w: checksums(own_files(w.name, "forecast", "source")),
+        checksums=lambda w: checksums(own_files(w.name, "forecast", "source", "test")),
         code=digest("forecast.from_files"),
     script:
         "../scripts/forecast_own_data.py"

@@ -220,6 +220,7 @@ properties:
       properties:
         forecast: {$ref: "#/$defs/name"}
         steps: {$ref: "#/$defs/count"}
+        samples: {type: integer, minimum: 0, maximum: 10000}
         source: {$ref: "#/$defs/names"}
         target: {$ref: "#/$defs/names"}
         test: {$ref: "#/$defs/names"}

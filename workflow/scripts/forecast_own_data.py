@@ -5,7 +5,8 @@ from echoshift.forecast.from_files import forecast_file
 
 with logged(snakemake):
     options, output = snakemake.params.settings, snakemake.output
-    options |= {"source": list(map(Path, snakemake.input.source)), "out": Path(output.forecast)}
+    options |= {key: list(map(Path, snakemake.input[key])) for key in ("source", "test")}
+    options |= {"out": Path(output.forecast), "save": Path(output.model)}
     report = forecast_file(
         Path(snakemake.input.file), plots=list(map(Path, output.plots)), **options
     )

@@ -12,11 +12,12 @@ from echoshift.esn.segments import Segment
 from echoshift.esn.storage import Entry, maps_from, unpack
 from echoshift.files import models
 from echoshift.forecast.fixed import Fixed
-from echoshift.forecast.guard import Guarded
+from echoshift.forecast.guard import Guard
 from echoshift.forecast.histories import Reader
 from echoshift.forecast.network import ForecastSettings, Network
 from echoshift.forecast.skill import Skill
 from echoshift.forecast.tuned import Tuned
+from echoshift.forecast.warp import Warp
 from echoshift.learning.adapt import Source
 from echoshift.models.analogues import Analogues
 from echoshift.models.committee import Committee, Model
@@ -50,8 +51,11 @@ def _tuned(entry: Entry, reader: Reader, seed: int, step: OneStepModel | None) -
     families = {name: Committee.of([_model(each)], 1, count) for name, each in stored.items()}
     entry |= {
         "coordinates": coordinates(entry["coordinates"]),
-        "guarded": Guarded(*map(_model, entry["guarded"])),
-        "extremes": Segment(*entry["extremes"]),
+        "warp": Warp(),
+        "model": _model(entry.pop("guarded")[0]),
+        "guard": Guard(Segment(*entry.pop("extremes")), np.zeros(count)),
+        "shocks": None,
+        "seen": None,
         "skill": Skill(*entry["skill"]),
         "source": Source(task, families, dict([next(iter(families.items()))])),
         "reader": reader,

@@ -12,18 +12,27 @@ from sklearn.utils.validation import check_is_fitted
 
 from echoshift.esn.readout import Array
 from echoshift.forecast import fitting, histories, model_file
+from echoshift.forecast.backtest import MOST_STARTS, Backtest
 from echoshift.forecast.fixed import Fixed
 from echoshift.forecast.network import ForecastSettings
+from echoshift.forecast.outlook import Outlook
 from echoshift.forecast.report import summary
+from echoshift.forecast.smoothing import smoothed
 from echoshift.forecast.tuned import Tuned
 from echoshift.models.pod import OneStepModel
 from echoshift.recordings.cleaning import Missing
-from echoshift.recordings.continuation import continued
-from echoshift.recordings.forms import Data, Layout, is_several
+from echoshift.recordings.continuation import continued, with_samples
+from echoshift.recordings.forms import Data, Layout, is_flat, is_several, shaped_like
 from echoshift.recordings.recording import Recording
+from echoshift.recordings.training import on_grid
 
 MOST_COMPONENTS = 10_000  # Larger fields should be reduced by POD first.
 MOST_VALUES = 50_000_000  # Of one call's forecasts. With the band, they take a few GB.
+
+
+def require_room(values: int) -> None:
+    if values > MOST_VALUES:
+        raise ValueError(f"that is over {MOST_VALUES:,} values: ask for fewer steps or samples")
 
 
 def _read_inputs(inputs: Data, layout: Layout | None, count: int) -> Sequence[Recording | None]:
@@ -128,13 +137,12 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         adapted = fitting.adapt(self.fitted_, recordings, mu, self.washout, self.seed)
         return copy(self)._take(self.layout_, self.inputs_, adapted)
 
-    def _histories(self, history: Data, steps: int) -> list[Recording]:
+    def _histories(self, history: Data, steps: int, count: int = 1) -> list[Recording]:
         check_is_fitted(self)
         recordings = self.layout_.read(history)
         if not (isinstance(steps, int | np.integer) and steps >= 1):
             raise ValueError(f"steps must be a whole number, at least 1, not {steps}")
-        if steps * len(recordings) * len(self.layout_.names) > MOST_VALUES:
-            raise ValueError(f"that is over {MOST_VALUES:,} values: forecast fewer steps at a time")
+        require_room(count * steps * len(recordings) * len(self.layout_.names))
         return recordings
 
     def _tuned(self) -> Tuned:
@@ -145,13 +153,15 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
             )
         return self.fitted_
 
+    def outlooks(self, history: Data, steps: int, inputs: Data = None) -> list[Outlook]:
+        """For each history: its `values`, `extrapolated`, `band` and `samples()`, as arrays."""
+        recordings, tuned = self._histories(history, steps), self._tuned()
+        pairs = zip(recordings, _read_inputs(inputs, self.inputs_, len(recordings)), strict=True)
+        return tuned.outlooks([tuned.reader.read(own, known, steps) for own, known in pairs])
+
     def forecasts(self, history: Data, steps: int, inputs: Data = None) -> list[Array]:
         """For each history, the forecast and its band's edges: (3, step, component)."""
-        recordings = self._histories(history, steps)
-        pairs = zip(recordings, _read_inputs(inputs, self.inputs_, len(recordings)), strict=True)
-        return self._tuned().forecasts(
-            [self._tuned().reader.read(own, known, steps) for own, known in pairs]
-        )
+        return [np.array([o.values, *o.band]) for o in self.outlooks(history, steps, inputs)]
 
     def _shaped(self, history: Data, values: Sequence[Array]) -> Data:
         recordings = self.layout_.read(history)
@@ -170,9 +180,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         """
         check_is_fitted(self)
         if isinstance(self.fitted_, Tuned):
-            return self._shaped(
-                history, [each[0] for each in self.forecasts(history, steps, inputs)]
-            )
+            return self._shaped(history, [o.values for o in self.outlooks(history, steps, inputs)])
         recordings = self._histories(history, steps)
         _read_inputs(inputs, self.inputs_, len(recordings))
         found = self.fitted_.forecast(recordings, steps)
@@ -180,17 +188,77 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
 
     def predict_band(self, history: Data, steps: int, inputs: Data = None) -> tuple[Data, Data]:
         """The low and high edges of a band that should hold 90% of the true values."""
-        self._tuned()
         found = self.forecasts(history, steps, inputs)
         low, high = (self._shaped(history, [each[edge] for each in found]) for edge in (1, 2))
         return low, high
 
+    def extrapolated(self, history: Data, steps: int, inputs: Data = None) -> Data:
+        """Return, in the form of `predict`, whether each value should be distrusted.
+
+        That is so from the first step at which the history, the inputs or the forecast have left
+        the fitted range, or at which the model has broken down.
+        """
+        found = self.outlooks(history, steps, inputs)
+        width = len(self.layout_.names)
+        return self._shaped(history, [np.tile(o.extrapolated[:, None], width) for o in found])
+
+    def sample(
+        self, history: Data, steps: int, count: int, inputs: Data = None, seed: int | None = None
+    ) -> Data:
+        """Return `count` possible futures, like `predict` but with a first axis `sample`.
+
+        They include the measurements' noise. A future in which the model breaks down is NaN from
+        there on. For pandas data, `sample` is the first level of the index.
+
+        >>> walk = np.random.default_rng(0).normal(size=500).cumsum()
+        >>> futures = Forecaster().fit(walk).sample(walk, steps=10, count=1000)
+        >>> futures.shape, bool(0.3 < np.mean(futures[:, -1] > walk[-1]) < 0.7)
+        ((1000, 10), True)
+        """
+        if not (isinstance(count, int | np.integer) and count >= 1):
+            raise ValueError(f"count must be a whole number, at least 1, not {count}")
+        self._histories(history, steps, count)
+        outlooks = self.outlooks(history, steps, inputs)
+        found = np.stack(
+            [o.samples(count, self.seed if seed is None else seed) for o in outlooks], 1
+        )
+        places = self._shaped(history, list(np.arange(found[0].size).reshape(found.shape[1:])))
+        return with_samples(places, found.reshape(count, -1))
+
+    def _series(self, series: Data, inputs: Data) -> list[Recording]:
+        self._tuned()
+        return _recordings(series, inputs, self.layout_, self.inputs_)
+
+    def smooth(self, series: Data, inputs: Data = None) -> Data:
+        """Return the series without its measurement noise, in its own form.
+
+        Each row is estimated from the rows both before and after it, so this is no forecast.
+        """
+        recordings, tuned = self._series(series, inputs), self._tuned()
+        names, found = self.layout_.names, []
+        data = histories.to_learn(recordings, len(names), tuned.sampling, self.missing)
+        for recording, own in zip(recordings, data, strict=True):
+            positions, grid = (
+                on_grid(recording, tuned.sampling, gaps=False)[0],
+                smoothed(tuned, own),
+            )
+            rows = np.arange(len(grid))
+            found.append(np.column_stack([np.interp(positions, rows, each) for each in grid.T]))
+        return shaped_like(series, found, names, is_flat(series))
+
+    def backtest(self, series: Data, steps: int, inputs: Data = None) -> Backtest:
+        """Forecast `steps` rows from up to 40 starts in a series that was not fitted."""
+        recordings, tuned = self._series(series, inputs), self._tuned()
+        self._histories(series, steps, MOST_STARTS)
+        data = histories.to_learn(recordings, len(self.layout_.names), tuned.sampling, self.missing)
+        return Backtest.of(tuned, data, steps)
+
     @property
     def horizon_(self) -> int:
-        """The steps over which held-out forecasts beat both persistence and the mean."""
+        """The lead up to which held-out forecasts beat both persistence and the mean."""
         if not isinstance(getattr(self, "fitted_", None), Tuned):
             raise AttributeError("only a forecaster that has tuned itself has a horizon_")
-        return min(map(self._tuned().skill.horizon, ("persistence", "mean")))
+        return self._tuned().horizon
 
     def report(self) -> str:
         """What `echoshift forecast` prints."""

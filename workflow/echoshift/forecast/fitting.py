@@ -6,18 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from echoshift.esn.readout import Array
-from echoshift.esn.segments import Segment, runs
+from echoshift.esn.segments import runs
 from echoshift.families import FAMILIES, analogues, linear
-from echoshift.forecast.guard import Guarded
+from echoshift.families.autoregression import AUTOREGRESSION
+from echoshift.families.flow import FLOW
+from echoshift.forecast.choice import held_out_models, in_order, steadiest
 from echoshift.forecast.histories import Reader, to_learn, widest
+from echoshift.forecast.levels import steady_trends
 from echoshift.forecast.skill import Skill
+from echoshift.forecast.trials import Trials
 from echoshift.forecast.tuned import Tuned
+from echoshift.forecast.warp import Warp
 from echoshift.learning.adapt import Adaptation, Source
-from echoshift.learning.combine import ranked
 from echoshift.learning.family import Candidate, Pull, least_error
 from echoshift.learning.search import refitted, search
 from echoshift.machine import working
-from echoshift.models.committee import Model
 from echoshift.models.coordinates import Coordinates, Series, trends
 from echoshift.models.pod import OneStepModel
 from echoshift.recordings.cleaning import Missing, ordinary_limits
@@ -28,6 +31,7 @@ from echoshift.tasks.forecasts import SEARCH_ROWS, Forecasts
 MOST_ROWS = 100_000  # Of a longer series, so many are used, in pieces from all over it.
 MOST_COLUMNS = 256  # A wider field needs a basis.
 RIVALS = {"linear": linear.fit, "analogues": analogues.fit}
+CONTENDERS = *FAMILIES, AUTOREGRESSION, FLOW
 
 
 def _task(
@@ -47,47 +51,45 @@ def _own_coordinates(
             f"over {MOST_COLUMNS} columns need a `basis` with fewer, such as POD modes"
         )
     # A one-step model and a basis are meant for the states as they are.
-    trend = trends(data) if model is None and basis is None else np.zeros((2, width))
+    trend = steady_trends(data) if model is None and basis is None else np.zeros((2, width))
     return Coordinates.of(data, trend, basis, model)
-
-
-def _models(found: Candidate) -> list[Model]:
-    return [each.models[0] for each in found.held_out]
 
 
 def _finished(
     best: Candidate,
+    trials: Trials,
     rivals: Mapping[str, Candidate],
     data: Sequence[Series],
     origin: str,
     source: Source,
     reader: Reader,
+    warp: Warp,
 ) -> Tuned:
-    task = best.task
-    assert isinstance(task, Forecasts)
-    coordinates, seen = task.coordinates, list(task.segments)
-    # Analogues cannot follow known inputs, so then the linear model takes over from a runaway.
-    fallback = rivals["linear" if task.inputs.size else "analogues"]
-    held_out = {"model": list(map(Guarded.of, _models(best), _models(fallback)))}
-    guarded = Guarded.of(best.whole.models[0], fallback.whole.models[0])
+    """`data` are warped."""
+    task, model, shocks = trials.task, best.whole.models[0], trials.shocks()
+    coordinates = task.coordinates
     values = np.vstack([each.outputs - coordinates.baseline(each, each.times) for each in data])
     values = values[~np.isnan(values).any(axis=1)]
-    if origin not in ("fit", "scratch"):  # A short target has not shown all that is plausible.
-        seen += source.task.segments
+    if origin not in ("fit", "scratch"):
         values = np.vstack([values, coordinates.decode(source.task.outputs)])
-    parts = map(np.vstack, zip(*seen, strict=True))
+    beside = {name: Trials.of(task, held_out_models(rivals[name]), trials.guard) for name in RIVALS}
+    positive = (values.min(axis=0) >= 0) & (coordinates.slopes == 0)
+    tail = data[-1].rows(slice(-2 * model.memory, None))
     return Tuned(
         coordinates,
-        guarded,
-        washout=min(guarded.memory, task.washout),
-        extremes=Segment(*(np.array([part.min(axis=0), part.max(axis=0)]) for part in parts)),
-        floor=np.where((values.min(axis=0) >= 0) & (coordinates.slopes == 0), 0, -np.inf),
-        skill=Skill.of(task, held_out | {name: _models(rivals[name]) for name in RIVALS}, values),
+        warp,
+        model,
+        trials.guard,
+        washout=min(model.memory, task.washout),
+        floor=np.where(positive | (warp.knees is not None), 0, -np.inf),
+        skill=Skill.of(trials, beside, shocks, values),
+        shocks=shocks,
+        seen=task.excerpts(SEARCH_ROWS),
         family=best.family,
         settings=best.settings,
         origin=origin,
         source=source,
-        reader=reader._replace(tail=data[-1].rows(slice(-2 * guarded.memory, None))),
+        reader=reader._replace(tail=tail),
     )
 
 
@@ -104,15 +106,19 @@ def fit(
     sampling = Sampling.of(recordings)
     data = to_learn(recordings, outputs, sampling, missing)
     reader = Reader(sampling, ordinary_limits(recordings, missing), missing, data[-1])
+    # Inputs, a one-step model and a basis all act on the values as they are.
+    plain = data[0].inputs.size or model or basis is not None
+    warp = Warp() if plain else Warp.of(data)
+    data = [warp.on(each)[0] for each in data]
     task = _task(data, _own_coordinates(data, basis, model), washout, seed)
     with working("fitting") as report:
-        found = search(FAMILIES, task, report)
-        best, *others = ranked(list(found.values()), found["linear"])
+        found = search(CONTENDERS, task, report)
+        best, trials = steadiest(order := in_order(list(found.values()), found["linear"]), None)
         costly = [each.name for each in FAMILIES if each.costly]
-        kept = [best, *(each for each in others if each.family not in costly)]
+        kept = [best, *(each for each in order if each.family not in costly)]
         families = {each.family: each.whole for each in kept}
         source = Source(task.excerpts(SEARCH_ROWS), families, {best.family: best.whole})
-        return _finished(best, found, data, "fit", source, reader)
+        return _finished(best, trials, found, data, "fit", source, reader, warp)
 
 
 def _views(data: Sequence[Series], own: Forecasts, home: Coordinates) -> list[Forecasts]:
@@ -133,22 +139,22 @@ def _views(data: Sequence[Series], own: Forecasts, home: Coordinates) -> list[Fo
 
 def _transferred(
     source: Source, views: Sequence[Forecasts], scratch: Mapping[str, Candidate], mu: float | None
-) -> Candidate:
-    """Return the candidate of least risk, or that of a fixed rate."""
+) -> list[Candidate]:
+    """Return the candidates in the order of their risk, or the one of a fixed rate."""
     if mu == 0:
-        return ranked(list(scratch.values()), scratch["linear"])[0]
+        return in_order(list(scratch.values()), scratch["linear"])
     own = scratch["linear"].task
-    adaptation = Adaptation(source, FAMILIES, views, min(own.timescale / len(own.outputs), 1))
+    adaptation = Adaptation(source, CONTENDERS, views, min(own.timescale / len(own.outputs), 1))
     reuse = least_error([*adaptation.reused, *adaptation.rescaled])
     if mu == np.inf:
-        return reuse
+        return [reuse]
     if mu is not None:
         found = (
             adaptation.at_rate(name, reuse.task, Pull(np.array([mu]))) for name in source.families
         )
-        return next(filter(None, found))
+        return [next(filter(None, found))]
     judged = adaptation.judged(adaptation.corrections(poolings=()), scratch.values())
-    return ranked(judged, scratch["linear"])[0]
+    return in_order(judged, scratch["linear"])
 
 
 def adapt(
@@ -158,15 +164,18 @@ def adapt(
     assert isinstance(source.task, Forecasts)
     home = source.task.coordinates
     data = to_learn(recordings, len(home.slopes), reader.sampling, reader.missing)
+    warp = tuned.warp._replace(shifts=())  # What was ordinary for the source may not be so here.
+    data = [warp.on(each)[0] for each in data]
     reader = reader._replace(
         limits=widest(ordinary_limits(recordings, reader.missing), reader.limits)
     )
     own = _task(data, _own_coordinates(data, home.basis, home.model), washout, seed)
     with working("adapting") as report:
-        rivals = search(FAMILIES, own, report)
-        best = _transferred(source, _views(data, own, home), rivals, mu)
+        rivals = search(CONTENDERS, own, report)
+        order = _transferred(source, _views(data, own, home), rivals, mu)
+        best, trials = steadiest(order, source.task)
         if best.task is not own:
             rivals = {
                 name: refitted(rivals[name], best.task, each) for name, each in RIVALS.items()
             }
-        return _finished(best, rivals, data, best.origin, source, reader)
+        return _finished(best, trials, rivals, data, best.origin, source, reader, warp)

@@ -8,15 +8,20 @@ import numpy as np
 from echoshift.esn.readout import Array
 from echoshift.esn.scaling import Scaling
 from echoshift.files import models
+from echoshift.filtering.extended import Features
 from echoshift.forecast.earlier_formats import migrated
+from echoshift.forecast.ensemble import Shocks
 from echoshift.forecast.fixed import Fixed
-from echoshift.forecast.guard import Guarded
+from echoshift.forecast.guard import Guard
 from echoshift.forecast.histories import Reader
+from echoshift.forecast.levels import Shifts
 from echoshift.forecast.network import ForecastSettings, Network
 from echoshift.forecast.skill import Skill
 from echoshift.forecast.tuned import Tuned
+from echoshift.forecast.warp import Warp
 from echoshift.learning.stored import TYPES
 from echoshift.models.coordinates import Coordinates, Series
+from echoshift.models.flow import Flow
 from echoshift.models.pod import OneStepModel
 from echoshift.recordings.columns import Column
 from echoshift.recordings.forms import Layout
@@ -24,7 +29,8 @@ from echoshift.recordings.sampling import Sampling
 from echoshift.tasks.forecasts import Forecasts
 
 _TYPES: list[type] = [*TYPES, Column, Layout, Sampling, Fixed, ForecastSettings, Network]
-_TYPES += [Tuned, Coordinates, Forecasts, Guarded, Reader, Series, Skill]
+_TYPES += [Tuned, Coordinates, Forecasts, Guard, Reader, Series, Shocks, Skill, Warp]
+_TYPES += [Features, Flow, Shifts]
 
 
 def _probe(step: OneStepModel, scaling: Scaling) -> Array:

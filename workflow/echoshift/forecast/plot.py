@@ -7,9 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
-from echoshift.esn.readout import Array
+from echoshift.forecast.outlook import Outlook
 from echoshift.forecast.report import horizon_sentence
-from echoshift.forecast.skill import Skill
 from echoshift.forecast.tuned import Tuned
 from echoshift.plotting import (
     BLUE,
@@ -39,42 +38,55 @@ _LOOKS = {
 
 
 def _draw_forecast(
-    axes: Axes, past: Recording, future: Recording, index: int, found: Array
+    axes: Axes, past: Recording, future: Recording, index: int, outlook: Outlook
 ) -> None:
     before, after = (each.time if (d := as_dates(each)) is None else d for each in (past, future))
+    values, style = outlook.values[:, index], ".-"[len(future) > 1]
     axes.plot(before, past.values[:, index], color="black", lw=0.7, label="measured")
-    axes.fill_between(after, *found[1:, :, index], color=SKY, alpha=0.6, lw=0, label="90% band")
-    axes.plot(after, found[0, :, index], ".-"[len(future) > 1], color=BLUE, label="model")
+    axes.fill_between(
+        after, *outlook.band[..., index], color=SKY, alpha=0.6, lw=0, label="90% band"
+    )
+    # Past its horizon the line is only one plausible course, and so it fades.
+    own, horizon = int(outlook.sound.sum()), outlook.fitted.horizon
+    horizon = own if horizon == outlook.fitted.skill.leads[-1] else min(horizon, own)
+    axes.plot(after[:own], values[:own], style, color=BLUE, alpha=0.3)
+    axes.plot(after[:horizon], values[:horizon], style, color=BLUE, label="model")
+    if (flagged := outlook.extrapolated).any():
+        first = after[flagged.argmax()]
+        axes.axvspan(first, after[-1], color=ORANGE, alpha=0.12, lw=0, label="extrapolated")
     axes.set(xlabel=as_text(past.clock.name) if past.clock else "row", xmargin=0.01)
     if after.dtype.kind == "M":
         axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
         axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
 
 
-def _draw_errors(axes: Axes, skill: Skill, index: int) -> None:
+def _draw_errors(axes: Axes, tuned: Tuned, index: int) -> None:
+    skill, relative = tuned.skill, tuned.warp.knees is not None
     for method, errors in zip(skill.methods, skill.rmse[..., index], strict=True):
         style, colour = _LOOKS[method]
         label, width = (None, 1.6) if method == "model" else (method, 0.9)
         axes.loglog(
             skill.leads, np.maximum(errors, 1e-300), style, color=colour, lw=width, label=label
         )
-    axes.set(xlabel="steps ahead", ylabel="held-out RMSE")
+    axes.set(xlabel="steps ahead", ylabel=f"held-out {'relative ' * relative}RMSE")
     plain_ticks(axes.xaxis, axes.yaxis)
 
 
 @styled
 def one_page(
-    tuned: Tuned, columns: Sequence[Column], history: Recording, future: Recording, found: Array
+    outlook: Outlook, columns: Sequence[Column], history: Recording, future: Recording
 ) -> Figure:
     shown, past = columns[:MOST_OUTPUTS], history[-max(3 * len(future), 100) :]
     figure = Sheet(PAGE, 0.8 + 2.1 * len(shown))
     panels = figure.subplots(len(shown), 2, squeeze=False, width_ratios=(2, 1))
     for index, (column, (left, right)) in enumerate(zip(shown, panels, strict=True)):
-        _draw_forecast(left, past, future, index, found)
+        _draw_forecast(left, past, future, index, outlook)
         left.set_ylabel(as_text(column))
-        _draw_errors(right, tuned.skill, index)
+        _draw_errors(right, outlook.fitted, index)
     handles = [handle for axes in panels[0] for handle in axes.get_legend_handles_labels()[0]]
-    figure.legend(handles=handles, loc="outside lower center", ncols=7)
+    figure.legend(handles=handles, loc="outside lower center", ncols=4)
     more = len(columns) - len(shown)
-    figure.suptitle(horizon_sentence(tuned) + f" {more} more outputs are not shown." * bool(more))
+    figure.suptitle(
+        horizon_sentence(outlook.fitted) + f" {more} more outputs are not shown." * bool(more)
+    )
     return figure

@@ -1,9 +1,14 @@
 """What a tuned forecaster's validation found, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from echoshift.esn.readout import Array
+from echoshift.forecast.backtest import Backtest
+from echoshift.forecast.climate import STEPS, Climate
 from echoshift.forecast.tuned import Tuned
 from echoshift.recordings.columns import Column
 
@@ -11,6 +16,8 @@ MOST_COLUMNS, MOST_LEADS = 6, 5  # What a terminal shows legibly.
 _FAMILIES = {
     "linear": "a linear model",
     "analogues": "analogues, copied from the data",
+    "autoregression": "an average of linear autoregressions",
+    "flow": "a differential equation, started from its filtered state",
     "kernel": "kernel ridge regression",
     "reservoir": "a reservoir",
     "linear state space": "a linear state-space model",
@@ -27,32 +34,76 @@ _ORIGINS = {
 
 def horizon_sentence(tuned: Tuned) -> str:
     def span(rival: str) -> str:
-        steps = tuned.skill.horizon(rival)
-        bound = "at least " if steps == tuned.skill.leads[-1] else ""
-        return f"for {bound}{steps} step{'s' * (steps != 1)}"
+        first, last = tuned.skill.lead_over(rival)
+        bound = "at least " if last == tuned.skill.leads[-1] else ""
+        if first > 1:
+            return f"from step {first} to {bound}{last}" if first < last else f"at step {last}"
+        return f"for {bound}{last} step{'s' * (last != 1)}" if last else "at no step"
 
     mean = "the trend line" if tuned.coordinates.slopes.any() else "the mean"
-    return f"Held-out forecasts beat persistence {span('persistence')}, and {mean} {span('mean')}."
+    return (
+        f"Held-out forecasts clearly beat persistence {span('persistence')}, "
+        f"and {mean} {span('mean')}."
+    )
+
+
+def _table(leads: NDArray[Any], errors: Mapping[str, Array], shown: NDArray[Any]) -> list[str]:
+    rows = {"steps ahead": [f"{lead:<10}" for lead in leads[shown]]}
+    rows |= {name: [f"{each:<10.3g}" for each in own[shown]] for name, own in errors.items()}
+    return [f"  {name:13}{''.join(cells)}".rstrip() for name, cells in rows.items()]
+
+
+def _climate_lines(climate: Climate) -> list[str]:
+    runs = f"Free runs of {STEPS:,} steps"
+    if climate.broken == 1:
+        return [f"{runs} all break down, so use this model only for short forecasts."]
+    lines = [
+        f"{runs} have {climate.histogram:.0%} of the data's histogram, "
+        f"and {climate.spectrum:.0%} of its spectrum."
+    ]
+    if climate.broken:
+        lines += [f"That leaves out the {climate.broken:.0%} of them that break down."]
+    if np.isfinite(climate.exponent):
+        lines += [f"The model's largest Lyapunov exponent is {climate.exponent:.2g} a step."]
+    return lines
 
 
 def summary(tuned: Tuned, columns: Sequence[Column]) -> str:
     skill, lines = tuned.skill, []
     shown = np.unique(np.linspace(0, len(skill.leads) - 1, MOST_LEADS).round().astype(int))
+    relative = "" if tuned.warp.knees is None else ", as a share of the value"
     for index, column in enumerate(columns[:MOST_COLUMNS]):
-        lines += [f"{column}: RMSE of held-out forecasts"]
-        lines += [f"  {'steps ahead':13}" + "".join(f"{lead:<10}" for lead in skill.leads[shown])]
-        for method, errors in zip(skill.methods, skill.rmse[:, shown, index], strict=True):
-            lines += [f"  {method:13}" + "".join(f"{error:<10.3g}" for error in errors)]
+        lines += [f"{column}: RMSE of held-out forecasts{relative}"]
+        lines += _table(
+            skill.leads, dict(zip(skill.methods, skill.rmse[..., index], strict=True)), shown
+        )
         if slope := tuned.coordinates.slopes[index]:
-            lines += [f"  It has a trend of {slope:+.3g} a step, which the forecast follows."]
+            change = f"{slope:+.2%}" if relative else f"{slope:+.3g}"
+            lines += [f"  It has a trend of {change} a step, which the forecast follows."]
+        if tuned.warp.shifts and np.ptp(tuned.warp.shifts[index].levels):
+            lines += ["  Its level shifted once. A forecast keeps the level of its history's end."]
     if len(columns) > MOST_COLUMNS:
         lines += [f"{len(columns) - MOST_COLUMNS} more columns are not shown."]
+    lines += [horizon_sentence(tuned)]
+    if skill.breakdowns:
+        lines += [f"{skill.breakdowns:.0%} of them broke down, and then count as the mean."]
     settings = ", ".join(
         f"{k.replace('_', ' ')} {float(f'{v:.4g}'):g}" for k, v in tuned.settings.items()
     )
-    lines += [
-        horizon_sentence(tuned),
-        f"Model: {_FAMILIES[tuned.family]}{_ORIGINS[tuned.origin]} ({settings}).",
-        f"Rows that a history needs: {tuned.washout}.",
-    ]
-    return "\n".join(line.rstrip() for line in lines)
+    logarithm = ", for the logarithm" * bool(relative)
+    lines += [f"Model: {_FAMILIES[tuned.family]}{logarithm}{_ORIGINS[tuned.origin]} ({settings})."]
+    lines += _climate_lines(tuned.climate) if tuned.climate else []
+    return "\n".join([*lines, f"Rows that a history needs: {tuned.washout}."])
+
+
+def backtest_summary(test: Backtest, columns: Sequence[Column]) -> str:
+    leads, lines = np.arange(1, len(test.rmse) + 1), []
+    shown = np.unique(np.geomspace(1, len(leads), MOST_LEADS).round().astype(int)) - 1
+    for index, column in enumerate(columns[:MOST_COLUMNS]):
+        errors = {"model": test.rmse[:, index], "persistence": test.persistence[:, index]}
+        lines += [f"{column}: RMSE on the test, from {test.starts} starts"]
+        lines += _table(leads, errors, shown)
+        lines += [f"  The 90% band holds {test.coverage[index]:.0%} of the test's values."]
+    if test.breakdowns:
+        lines += [f"{test.breakdowns} of those forecasts broke down, and then count as the mean."]
+    return "\n".join(lines)

@@ -3,40 +3,41 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from echoshift.esn.readout import Array
 from echoshift.esn.scaling import Scaling
-from echoshift.esn.segments import Segment, runs
-from echoshift.forecast.guard import Guarded
+from echoshift.esn.segments import runs
+from echoshift.forecast.climate import Climate
+from echoshift.forecast.ensemble import Shocks
+from echoshift.forecast.guard import Guard, Window
 from echoshift.forecast.histories import Reader
+from echoshift.forecast.outlook import Outlook
 from echoshift.forecast.skill import Skill
+from echoshift.forecast.warp import Warp
 from echoshift.learning.adapt import Source
-from echoshift.learning.calibrate import NORMAL_HALF_WIDTH
 from echoshift.messages import notes
+from echoshift.models.committee import Model
 from echoshift.models.coordinates import Coordinates, Series
 from echoshift.recordings.sampling import Sampling
-from echoshift.tasks.forecasts import MARGIN, with_margin
+from echoshift.tasks.forecasts import MARGIN, Forecasts
 
 LONGEST_FILLED = 10_000  # Rows of a history, after its last long stretch without a gap.
-
-
-def _excess(values: Array, extremes: Array) -> float:
-    """How far any value lies outside its column's extremes, in widths of that range."""
-    (low, high), width = extremes, np.ptp(extremes, axis=0)
-    outside = np.fmax(low - values, values - high) / np.where(width > 0, width, 1)
-    return float(np.nanmax(outside, initial=0))
 
 
 @dataclass(frozen=True, eq=False)
 class Tuned:
     coordinates: Coordinates
-    guarded: Guarded
+    warp: Warp  # It comes before the coordinates, so the trend and the skill are in its units.
+    model: Model
+    guard: Guard
     washout: int  # The rows that a history must have.
-    extremes: Segment  # The least and the greatest of each input and output.
-    floor: Array  # 0 for a column that is never negative, and otherwise -inf.
+    floor: Array  # 0 for a column that is never negative and has no trend, and otherwise -inf.
     skill: Skill
+    shocks: Shocks | None  # None for a model of file format 2, which keeps its own band.
+    seen: Forecasts | None  # Excerpts of the data, and None likewise.
     family: str
     settings: dict[str, float]
     origin: str  # fit, scratch, reuse or transfer.
@@ -59,9 +60,17 @@ class Tuned:
     def mu(self) -> float:
         return {"transfer": self.settings.get("ridge", 0), "scratch": 0}.get(self.origin, np.inf)
 
+    @property
+    def horizon(self) -> int:
+        return self.skill.lead_over("persistence", "mean")[1]
+
+    @cached_property
+    def climate(self) -> Climate | None:
+        return Climate.of(self.model, self.guard, self.seen) if self.seen else None
+
     def _window(self, history: Series, future: Array) -> tuple[Array, Array]:
         """Inputs and outputs from the last complete `memory` rows on. Outputs to come are NaN."""
-        (inputs, outputs, _), memory = self.coordinates.encode(history), self.guarded.memory
+        (inputs, outputs, _), memory = self.coordinates.encode(history), self.model.memory
         usable = [run for run in runs(outputs) if run.stop - run.start >= self.washout]
         if not usable or len(outputs) - usable[-1].stop > LONGEST_FILLED:
             raise ValueError(
@@ -76,58 +85,35 @@ class Tuned:
         unknown = np.full((len(future), outputs.shape[1]), np.nan)
         return inputs, np.vstack([np.pad(outputs[first:], rest), unknown])
 
-    def _limits(self, inputs: Array, outputs: Array, steps: int) -> Array:
-        """The plausible range. It takes in the history, larger inputs, and a trend that bends."""
-        low, high = self.extremes.outputs
-        stretch = (high - low) * _excess(inputs, self.extremes.inputs)
-        if self.coordinates.slopes.any():
-            stretch += steps * abs(self.coordinates.slopes) / self.coordinates.outputs.scale
-        low, high = (
-            np.fmin.reduce([low - stretch, *outputs]),
-            np.fmax.reduce([high + stretch, *outputs]),
-        )
-        return with_margin(low, high)
-
-    def _strangeness(self, inputs: Array, outputs: Array) -> float:
-        """0 within the fitted range, and 1 at the limits of what is plausible."""
-        return max(map(_excess, (inputs, outputs), self.extremes)) / MARGIN
-
-    def _answer(
-        self, history: Series, inputs: Array, past: Array, found: Array, kept: int
-    ) -> Array:
-        """`kept` steps of `found` came before any runaway."""
-        # A missing row adds a step to the lead, and a measured one after it takes a step off.
-        missed = np.where(np.isnan(past).any(axis=1), 1, -1)[::-1].cumsum().max(initial=0)
-        found, ahead = self.coordinates.decode(found), np.arange(1, len(found) + 1)
-        least_opening = np.where(ahead > kept, 1, min(self._strangeness(inputs, past), 1) ** 2)
-        low, high = self.skill.band(found, missed + ahead, least_opening[:, None])
-        # Held-out forecasts share the trend, so its own error shows only beyond their leads.
-        beyond = np.maximum(ahead - self.skill.leads[-1], 0)
-        widening = NORMAL_HALF_WIDTH * np.outer(beyond, self.coordinates.trend[1])
-        trend = self.coordinates.baseline(history, history.times[-1] + ahead)
-        floor = np.where(np.nanmin(history.outputs, axis=0) >= 0, self.floor, -np.inf)
-        return np.maximum(np.array([found, low - widening, high + widening]) + trend, floor)
-
-    def forecasts(self, cases: Sequence[tuple[Series, Array]]) -> list[Array]:
-        """For each history and its future inputs: the forecast and the band, (3, step, column).
+    def outlooks(self, cases: Sequence[tuple[Series, Array]]) -> list[Outlook]:
+        """Forecast from each history with its future inputs, and tell the user of any trouble.
 
         A history has a row for every grid point. The model itself fills in those that are missing.
         """
-        windows, steps = [self._window(*case) for case in cases], len(cases[0][1])
-        limits = [self._limits(inputs, outputs[:-steps], steps) for inputs, outputs in windows]
-        if max(self._strangeness(*window) for window in windows) > 1:
-            notes.warning("A history or its inputs lie far outside the range that was fitted.")
-        batches, answers = defaultdict(list), {}
+        histories, offsets = zip(*(self.warp.on(history) for history, _ in cases), strict=True)
+        steps = len(cases[0][1])
+        windows = [self._window(own, case[1]) for own, case in zip(histories, cases, strict=True)]
+        batches, found = defaultdict(list), {}
         for index, (_, outputs) in enumerate(windows):
-            batches[len(outputs), limits[index].tobytes()].append(index)
+            batches[len(outputs)].append(index)
         for batch in batches.values():
             inputs, outputs = map(np.array, zip(*(windows[i] for i in batch), strict=True))
-            found, kept = self.guarded.with_handovers(
-                self.coordinates, limits[batch[0]], inputs, outputs
+            results = self.guard.forecast(
+                self.model, self.coordinates, Window(inputs, outputs, steps)
             )
-            for run, index in enumerate(batch):
-                own = inputs[run], outputs[run, :-steps], found[run, -steps:]
-                answers[index] = self._answer(
-                    cases[index][0], *own, kept[run] + steps - found.shape[1]
+            for run, (index, path, sound) in enumerate(zip(batch, *results, strict=True)):
+                window = Window(inputs[run, None], outputs[run, None], steps)
+                found[index] = Outlook(
+                    self, histories[index], offsets[index][-1], window, path, sound
                 )
-        return [answers[index] for index in range(len(cases))]
+        outlooks = [found[index] for index in range(len(cases))]
+        if max(self.guard.strangeness(each.window).max() for each in outlooks) > MARGIN:
+            notes.warning("A history or its inputs lie far outside the range that was fitted.")
+        if lasted := [int(each.sound.sum()) for each in outlooks if not each.sound[-1]]:
+            notes.warning(
+                "The model broke down at step %d%s. From there on, the rows are the data's mean, "
+                "and are marked as extrapolated.",
+                min(lasted) + 1,
+                f" or later, in {len(lasted)} of {len(cases)} forecasts" * (len(cases) > 1),
+            )
+        return outlooks

@@ -120,3 +120,21 @@ def _like_xarray(
         else found.squeeze("member", drop="member" not in data.coords)
     )
     return found.transpose(*data.dims, missing_dims="ignore")
+
+
+def with_samples(places: Data, samples: Array) -> Data:
+    """Give a result a first axis `sample`. Its values are `places`, which index each sample."""
+    if isinstance(places, list):
+        return [with_samples(each, samples) for each in places]
+    if isinstance(places, xr.Dataset):
+        return places.map(with_samples, args=(samples,))
+    if isinstance(places, xr.DataArray):
+        return xr.DataArray(samples, dims=("sample", "_"), name=places.name).isel(_=places)
+    found = samples[:, np.asarray(places)]
+    if isinstance(places, np.ndarray):
+        return found
+    levels = pd.RangeIndex(len(samples), name="sample"), places.index
+    index, values = pd.MultiIndex.from_product(levels), found.reshape(-1, *found.shape[2:])
+    if isinstance(places, pd.Series):
+        return pd.Series(values, index, name=places.name)
+    return pd.DataFrame(values, index, places.columns)

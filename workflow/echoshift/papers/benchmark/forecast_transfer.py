@@ -24,6 +24,7 @@ from echoshift.systems import charney_devore, lorenz
 APPROACHES = ("ours", "reuse", "scratch")
 PROTOCOL = {"washout": 100, "starts": 50, "spacing": 3, "limit": 20, "threshold": 0.4}
 LENGTHS, HISTORY = (100, 300, 1000), 600
+BANDED = 5  # A band takes an ensemble, so it is judged at one start in so many.
 
 
 class Neighbours(NamedTuple):
@@ -71,10 +72,11 @@ def tested(forecaster: Forecaster, pair: Neighbours) -> dict[str, float]:
     target, measured = pair.target, pair.measured
     steps = target.rows(target.protocol.limit)
     histories = [measured[start - HISTORY : start + 1] for start in target.test]
-    found = np.array(forecaster.forecasts(histories, steps))
-    horizons, _ = target.score(lambda _: iter(found[:, 0].swapaxes(0, 1)), target.test)
-    truth = np.vstack([measured[start + 1 : start + 1 + steps] for start in target.test])
-    answer = Answer(*np.concatenate(list(found), axis=1))
+    outlooks = forecaster.outlooks(histories, steps)
+    found = np.stack([each.values for each in outlooks], axis=1)
+    horizons, _ = target.score(lambda _: iter(found), target.test)
+    truth = np.vstack([measured[start + 1 : start + 1 + steps] for start in target.test[::BANDED]])
+    answer = Answer(*np.hstack([[each.values, *each.band] for each in outlooks[::BANDED]]))
     scores = judged(answer, truth, measured.mean(axis=0), scale=measured.std(axis=0))
     return {"horizon": float(horizons.mean())} | scores
 

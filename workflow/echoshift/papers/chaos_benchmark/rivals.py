@@ -21,7 +21,9 @@ MOST_MONOMIALS = 500
 
 
 def echoshift(series: Array, steps: int) -> Array:
-    return Forecaster().fit(series).forecasts(series, steps)[0]
+    """Rows after a breakdown are not the model's, so they are NaN, and count as a runaway."""
+    (outlook,) = Forecaster().fit(series).outlooks(series, steps)
+    return np.array([np.where(outlook.sound[:, None], outlook.values, np.nan), *outlook.band])
 
 
 def parroting(series: Array, steps: int) -> Array:

@@ -1,0 +1,78 @@
+"""Which one candidate answers: that of least risk, once its breakdowns are counted."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from echoshift.esn.closed_loop import RUNS
+from echoshift.families import reservoir
+from echoshift.forecast.climate import free_window
+from echoshift.forecast.guard import Guard
+from echoshift.forecast.trials import LONGEST, Trials
+from echoshift.learning.combine import ranked
+from echoshift.learning.family import Candidate
+from echoshift.learning.search import refitted
+from echoshift.models.committee import Model
+from echoshift.tasks.forecasts import NONLINEAR_HANDICAP, Forecasts
+from echoshift.tasks.task import Task
+
+# These replace the handicaps of the families that search no settings. Folds understate a long
+# autoregression, which gains more than most from the last third of the rows.
+UNSEARCHED = {"autoregression": 0.8, "flow": NONLINEAR_HANDICAP}
+INSTABILITY = 4  # A model whose long forecasts all break down must have a quarter of the error.
+
+
+def held_out_models(found: Candidate) -> list[Model]:
+    return [each.models[0] for each in found.held_out]
+
+
+def in_order(candidates: Sequence[Candidate], linear: Candidate) -> list[Candidate]:
+    """Rank them. Analogues cannot follow known inputs, so with those they are left out."""
+    kept = [each for each in candidates if each.family != "analogues" or not each.task.inputs.size]
+    for index, each in enumerate(kept):
+        if each.family in UNSEARCHED and each.origin != "reuse":
+            handicap = each.error / each.task.score(each.errors)
+            kept[index] = replace(each, caution=each.caution * UNSEARCHED[each.family] / handicap)
+    averaged = (e for e in kept if e.family == "autoregression" and e.origin == "scratch")
+    return ranked(kept, min([linear, *averaged], key=lambda each: each.risk))
+
+
+class Tried(NamedTuple):
+    """A candidate after its long forecasts, with the share of them that broke down."""
+
+    candidate: Candidate
+    trials: Trials
+    breakdowns: float
+
+    @classmethod
+    def of(cls, found: Candidate, source: Task | None) -> Tried:
+        """The fit to all rows is run too, since it may be unstable where the folds' are not."""
+        task, whole = found.task, found.whole.models[0]
+        assert isinstance(task, Forecasts)
+        guard = Guard.of(list(task.segments))
+        if source and found.origin != "scratch":  # A short target has not shown all that can be.
+            guard = Guard.of([*task.segments, *source.segments])._replace(mean=guard.mean)
+        trials = Trials.of(task, held_out_models(found), guard)
+        sound = guard.forecast(whole, task.coordinates, free_window(whole, task, RUNS, LONGEST))[1]
+        return cls(found, trials, max(trials.breakdowns, 1 - sound[:, -1].mean()))
+
+    @property
+    def risk(self) -> float:
+        return float(self.candidate.risk * INSTABILITY**self.breakdowns)
+
+
+def steadiest(candidates: Sequence[Candidate], source: Task | None) -> tuple[Candidate, Trials]:
+    """Try ranked candidates until one never breaks down, or no later one can win.
+
+    A reservoir that was trained with noise to keep it stable is also tried with ten times as much.
+    """
+    tried: list[Tried] = []
+    for each in candidates:
+        if tried and (not tried[-1].breakdowns or each.risk > min(own.risk for own in tried)):
+            break
+        tried.append(Tried.of(each, source))
+        if tried[-1].breakdowns and (noise := each.settings.get("noise")):
+            again = refitted(each, each.task, partial(reservoir.fit, each.family), noise=10 * noise)
+            tried.append(Tried.of(replace(again, caution=each.caution), source))
+    return min(tried, key=lambda own: own.risk)[:2]
