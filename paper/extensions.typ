@@ -96,6 +96,6 @@ $200 abs(hat(u) - u) \/ (abs(hat(u)) + abs(u))$ exceeds 30. The short task gives
 adds 5% noise to those. The forecaster of @forecaster was designed on the systems from A to L. On the #n("chaos.systems") from M to Z, it lasts
 #with-interval("chaos.short.echoshift") periods in the short task (#see("recorded_chaos.md")). Parroting lasts
 #with-interval("chaos.short.parroting"), the pretrained Chronos-2 #with-interval("chaos.short.chronos"), and an ESN of the reservoirpy
-library, after a search of a few dozen settings, #with-interval("chaos.short.reservoirpy"). So the lead over parroting is large, and that over the ESN modest. The clearer difference is
-reliability: the ESN and a polynomial model run away in a good share of the cases, which our cut-off prevents by construction. Noise costs every
-method that learns the dynamics most of its horizon.
+library, after a search of a few dozen settings, #with-interval("chaos.short.reservoirpy"). So the lead over parroting is large, and that over the ESN modest. Every method that learns
+the dynamics sometimes runs away, ours included, and the table counts those cases. With noise ours lasts #with-interval("chaos.noisy.echoshift") periods, and the ESN
+#with-interval("chaos.noisy.reservoirpy").

@@ -80,9 +80,14 @@ Each is scored in closed loop, on forecasts that start and end within one of thr
 mean square error of start $j$ up to the lead $h$, the score is
 $ S = (product_(h=1)^H chevron.l E_(j h)^(1\/4) chevron.r_j^4)^(1\/H), $
 over up to $H = 8$ leads. So neither one lead nor a few lost forecasts decide. A nonlinear family must beat the linear one
-by a factor of 1.25. A forecast that leaves the data's range by half its width is cut, and analogues or the linear model
-continue it. With $m plus.minus s$ the middle 95% of the data, and $a <= 1$ the 90% quantile of the held-out errors at
-that lead in units of $s$, the band around a forecast $hat(u)$ is $m + sqrt(1 - a^2) (hat(u) - m) plus.minus a s$.
+by a factor of 1.25. A nonlinear forecast that leaves the data's range by half its width has broken down. Its later rows are flagged,
+and a model's score grows with the share of its long forecasts that end so.
+
+For noisy series two more families compete. One averages sparse autoregressions of many orders. The other is a flow
+$dot(s) = W phi(s)$, whose features are low monomials and radial functions, and whose first states are measured with white noise. We fit
+$W$ to the innovations of an extended Kalman filter, and forecast from the filtered state. The band holds the middle 90% of an ensemble.
+Its members differ by resampled residuals, or for a flow by draws of the state, the weights and the noises. These are scaled so that, on
+held-out rows, a member lies as far from its forecast as the truth does.
 
 With known inputs, the state-space families compete too. In transfer, the candidate of least risk (@risk) answers alone.
 

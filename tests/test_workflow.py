@@ -61,7 +61,8 @@ def built(tmp_path_factory, lorenz_frames):
         frame.rename(columns={"z": "it's $(z)"}).to_csv(folder / f"{name}.csv")
     files = {"source": "my source.csv", "target": "my target.csv"}
     entry = files | {"input": "x", "output": "it's $(z)", "members": 2, "size": 20}
-    ahead = {"forecast": "my target.csv", "output": "it's $(z)", "steps": 7}
+    ahead = {"forecast": "my target.csv", "output": "it's $(z)", "steps": 7, "samples": 2}
+    ahead["test"] = "my source.csv"
     (folder / "mine.yaml").write_text(yaml.safe_dump({"own_data": {"rig": entry, "ahead": ahead}}))
     snakemake(folder, "--cores", "8", *TINY)
     return folder
@@ -98,6 +99,7 @@ def test_every_public_result_is_there(built):
         len(pd.read_csv(results / "own_data/rig/predictions/my_target.csv")["it's $(z)_low"]) == 901
     )
     assert pd.read_csv(results / "own_data/ahead/forecast.csv").time.tolist()[::6] == [9.01, 9.07]
+    assert "RMSE on the test" in (results / "own_data/ahead/forecast.txt").read_text()
 
 
 def test_every_figure_has_its_data_with_every_series_named(built):

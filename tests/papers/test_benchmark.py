@@ -1,6 +1,7 @@
 """The benchmark's scores, rivals and sets, on generated data."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -155,10 +156,11 @@ def test_a_forecast_that_is_the_truth_has_the_whole_horizon():
     pair = forecast_transfer.SETS["lorenz_40"]()
 
     class Oracle:
-        def forecasts(self, histories, steps):
+        def outlooks(self, histories, steps):
             starts = pair.target.test + 1
             assert np.array_equal([each[-1] for each in histories], pair.measured[starts - 1])
-            return [np.array([pair.measured[start : start + steps]] * 3) for start in starts]
+            truths = (pair.measured[start : start + steps] for start in starts)
+            return [SimpleNamespace(values=each, band=[each, each]) for each in truths]
 
     found = forecast_transfer.tested(Oracle(), pair)
     assert found == pytest.approx({"horizon": 20, "error": 0, "coverage": 1, "interval": 0}, 1e-3)
