@@ -210,9 +210,9 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         They include the measurements' noise. A future in which the model breaks down is NaN from
         there on. For pandas data, `sample` is the first level of the index.
 
-        >>> walk = np.random.default_rng(0).normal(size=500).cumsum()
-        >>> futures = Forecaster().fit(walk).sample(walk, steps=10, count=1000)
-        >>> futures.shape, bool(0.3 < np.mean(futures[:, -1] > walk[-1]) < 0.7)
+        >>> noise = np.random.default_rng(0).normal(size=500)
+        >>> futures = Forecaster().fit(noise).sample(noise, steps=10, count=1000)
+        >>> futures.shape, bool(0.1 < np.mean(futures > 1) < 0.2)  # The exact chance is 0.16.
         ((1000, 10), True)
         """
         if not (isinstance(count, int | np.integer) and count >= 1):
