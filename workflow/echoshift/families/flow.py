@@ -69,7 +69,7 @@ class Prior:
         return block_diag(*(block for pair in blocks for block in pair))
 
     def learnt(self, weights: Array, covariance: Array) -> Prior:
-        """Return each precision as the weights that the data determine, over their squares."""
+        """Apply MacKay's update: the effective number of weights over their sum of squares."""
         matrix, count = self.matrix, self.precisions.shape[1] - 1
         determined = 1 - (matrix * covariance).sum(axis=1).reshape(weights.shape)
         squares = weights * (matrix @ weights.ravel()).reshape(weights.shape)

@@ -45,12 +45,15 @@ def whitener(values: Array) -> Array:
 
 
 def surprises(values: Array, weights: Array) -> Array:
-    """Return those residuals, which are 0 near a gap."""
+    """Return an autoregression's one-step residuals, given its `whitener`. Near a gap, 0."""
     return np.nan_to_num(_windows(values) @ weights)
 
 
 def _step(values: Array, weights: Array, ordinary: float) -> Array:
-    """Return the step that leaves only ordinary surprises, by Tsay's estimate, or else zeros."""
+    """Return a level shift as a step function, with Tsay's least-squares estimate of its size.
+
+    It is all zeros unless taking it out brings every residual down to about `ordinary`.
+    """
     found = surprises(values, weights)
     row = int(np.argmax(abs(found) > SUDDEN * ordinary))
     step = 1.0 * (np.arange(len(values)) >= row)

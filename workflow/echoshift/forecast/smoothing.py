@@ -15,7 +15,11 @@ ORDER = 4  # Of the differences that the fallback penalises. Lower ones flatten 
 
 
 def _graduated(values: Array, noise: float) -> Array:
-    """Where it would take off more than the `noise` can be, as at a sharp peak, it takes less."""
+    """Apply Whittaker's smoother to one column, and then a local Wiener gain to its residuals.
+
+    `noise` bounds the noise's standard deviation. Where the residuals are larger, as at a sharp
+    peak, most of them are put back.
+    """
     known = np.isfinite(values)
     if known.sum() <= 2 * ORDER or not (scale := np.nanstd(values)):
         return values
