@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import solve_toeplitz
 
-from echoshift.esn.readout import Array
+from echoshift.esn.features import FeatureMap
+from echoshift.esn.readout import Array, Regression
 from echoshift.esn.segments import Segment, lagged_products
+from echoshift.learning.search import NOTABLE_GAIN
 from echoshift.models.committee import Committee
 from echoshift.tasks.free_runs import FreeRuns
 
@@ -64,3 +66,25 @@ def influences(task: FreeRuns, held_out: Sequence[Committee]) -> Array:
         segments = [each._replace(inputs=part) for each, part in parts]
         found.append(np.nanmean(replace(task, segments=segments).errors_for(draws), axis=0))
     return np.array(found[1:]) / found[0]
+
+
+def granger_causes(task: FreeRuns, lags: int) -> NDArray[np.bool_]:
+    """Return which inputs notably help a linear prediction of some output, one step ahead.
+
+    This has far more power than a free run's error, which a lucky search can halve.
+    """
+    count, outputs = task.inputs.shape[1], task.outputs.shape[1]
+    if not task.can_feed_back(lags):
+        return np.zeros(count, bool)
+    features = FeatureMap.linear(count, lags, outputs, lags)
+    fitted = Regression.of((e.features, e.labels) for e in task.quick().examples(features, lags))
+    terms, labels = np.hsplit(fitted.factor, [features.width])
+    owners = np.append(np.tile(np.arange(count), lags), [-1] * (features.width - count * lags))
+
+    def variances(without: int) -> Array:
+        own = terms[:, owners != without]
+        left = labels - own @ np.linalg.lstsq(own, labels)[0]
+        return np.square(left).sum(axis=0) / max(fitted.count - own.shape[1], 1) + task.solved**2
+
+    whole = variances(count)
+    return np.array([(variances(each) > NOTABLE_GAIN * whole).any() for each in range(count)])

@@ -9,7 +9,7 @@ from echoshift.esn.tuning import Point
 from echoshift.families import FAMILIES, linear
 from echoshift.learning.family import Candidate, least_error
 from echoshift.learning.search import NOTABLE_GAIN, search
-from echoshift.sensor.inputs import dead_times, influences
+from echoshift.sensor.inputs import dead_times, granger_causes, influences
 from echoshift.tasks.free_runs import FreeRuns
 
 READOUTS = [family for family in FAMILIES if family.stage <= 1]
@@ -54,6 +54,7 @@ def _with_fewer_inputs(found: dict[str, Candidate]) -> dict[str, Candidate]:
         return found
     effects = np.log(influences(task, best.held_out)).max(axis=1)
     leading = effects >= min(MINOR * effects.max(), np.log(NEEDED))
+    leading |= granger_causes(task, PROBING_LAGS)
     noticed = effects >= np.log(NOTABLE_GAIN) / 2
     for kept in np.unique([leading, leading | noticed], axis=0):
         if kept.any() and not kept.all():
