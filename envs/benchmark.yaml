@@ -5,7 +5,6 @@ dependencies:
   - python=3.14
   - pip
   - pip:
-      - annotated-types==0.9.0
       - certifi==2026.10.19.post1
       - cftime==1.6.7
       - chardet==7.9.0
@@ -14,10 +13,8 @@ dependencies:
       - colorama==0.4.6 ; sys_platform == 'win32'
       - contourpy==1.4.0
       - cycler==0.12.1
-      - dysts==0.96
-      - filelock==4.7.0
+      - filelock==4.8.0
       - fonttools==4.69.1
-      - gluonts==0.17.0
       - joblib==1.6.0
       - kiwisolver==1.5.1
       - llvmlite==0.50.0
@@ -27,23 +24,18 @@ dependencies:
       - numba==0.68.1
       - numpy==2.5.5
       - packaging==26.4
-      - pandas==2.3.3
+      - pandas==3.1.2
       - pillow==13.1.0
       - psutil==7.2.2
       - pyarrow==27.0.0
-      - pydantic==2.14.4
-      - pydantic-core==2.50.5
       - pyfftw==0.15.1
       - pyparsing==3.3.4
+      - python-calamine==0.12.0
       - python-dateutil==4.0.0
-      - pytz==2026.6
       - reservoirpy==0.4.3
       - scikit-learn==1.10.0
       - scipy==1.18.1
       - threadpoolctl==3.8.0
-      - toolz==0.12.1
       - tqdm==4.70.2
-      - typing-extensions==4.16.0
-      - typing-inspection==0.4.5
       - tzdata==2026.6
       - xarray==2026.12.0

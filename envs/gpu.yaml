@@ -18,7 +18,7 @@ dependencies:
       - cuda-toolkit==13.5.1
       - cupy-cuda13x==14.3.0
       - cycler==0.12.1
-      - filelock==4.7.0
+      - filelock==4.8.0
       - fonttools==4.69.1
       - joblib==1.6.0
       - kiwisolver==1.5.1
@@ -40,8 +40,10 @@ dependencies:
       - pandas==3.1.2
       - pillow==13.1.0
       - psutil==7.2.2
+      - pyarrow==27.0.0
       - pyfftw==0.15.1
       - pyparsing==3.3.4
+      - python-calamine==0.12.0
       - python-dateutil==4.0.0
       - scikit-learn==1.10.0
       - scipy==1.18.1

@@ -8,9 +8,11 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 ROOT = Path(__file__).parents[1]
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text())
+PROJECT, DYSTS = SETTINGS["project"], SETTINGS["dependency-groups"]["dysts"]
 PYTHON = PROJECT["requires-python"].removeprefix(">=")
 NOTICE = "# Written by `make pins` from pyproject.toml.\n"
 NOT_IN_JOBS = "snakemake", "jsonschema", "pyyaml", "typst"  # Snakemake comes from the controller.
@@ -35,10 +37,15 @@ def main():
     in_jobs = [each for each in needed if not each.startswith(NOT_IN_JOBS)]
     write_environment("science", compiled(in_jobs, "--constraint", "requirements.txt"))
     write_environment("paper", compiled(PAPER, "--constraint", "requirements.txt"))
+    write_environment("benchmark", compiled(in_jobs + extras["benchmark"]))
     # These two need older versions of some packages.
     write_environment("gpu", compiled(in_jobs + extras["gpu"]))
-    write_environment("benchmark", compiled(in_jobs + extras["benchmark"]))
-    (ROOT / "envs/benchmark.txt").write_text(NOTICE + compiled(needed + extras["benchmark"]))
+    write_environment("dysts", compiled([*DYSTS, "numba", "xarray", "netCDF4"]))
+    # `make benchmark` installs exactly this list, and so can do without gluonts.
+    with NamedTemporaryFile("w") as excluded:
+        print("gluonts", file=excluded, flush=True)
+        pins = compiled(needed + extras["benchmark"] + DYSTS, "--excludes", excluded.name)
+    (ROOT / "envs/benchmark.txt").write_text(NOTICE + pins)
 
 
 if __name__ == "__main__":

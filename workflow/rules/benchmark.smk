@@ -54,7 +54,7 @@ rule chaos_trajectories:
     log:
         "<logs>/chaos_trajectories/{batch}.log",
     conda:
-        "../../envs/benchmark.yaml"
+        "../../envs/dysts.yaml"
     resources:
         **memory_and_time(lambda w: cost.chaos_batch(BENCHMARK)),
     params:

@@ -11,7 +11,7 @@ from echoshift.planning.config import Config, unknown_key
 SCORING = {part: f"papers.benchmark.{part}" for part in catalogue.PARTS} | {
     "chaos": "papers.chaos_benchmark.scores"
 }
-_IN_THE_ENVIRONMENT = ("dysts", "reservoirpy")  # These are what envs/benchmark.yaml adds.
+_IN_THE_ENVIRONMENT = ("dysts", "reservoirpy")  # These are what the benchmark's envs/ add.
 
 
 class Plan(NamedTuple):
