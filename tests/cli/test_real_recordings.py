@@ -125,7 +125,7 @@ def test_predictions_are_the_same_however_spelt(predict, spelling, marks, encodi
     broken = TRUTH[:1200].drop(range(500, 600))  # So that a time that is overlooked shows.
     spelt = pd.DataFrame(SPELLINGS[spelling](broken.time.values) | {name: broken.x.values})
     found = predict(spelt, sep=marks[0], decimal=marks[1], encoding=encoding)
-    assert found.iloc[:, 1:].equals(predict(broken).iloc[:, 1:])
+    assert found.iloc[:, -4:].equals(predict(broken).iloc[:, 1:])
     assert found.z[500:502].isna().all()
 
 
@@ -191,11 +191,18 @@ def test_unfamiliar_inputs_are_marked_and_their_band_is_widened(
     assert flags.tolist() == found.extrapolated.astype(bool).tolist()
 
 
-def test_codes_and_spikes_are_bridged_in_predict(predict, caplog):
+def test_a_code_is_bridged_a_spike_is_used_and_both_are_flagged(predict, model, caplog):
     dirty = with_code(TRUTH, 900, "x")
     dirty.loc[2000, "x"] = 700
-    assert predict(dirty).z.values == pytest.approx(predict(TRUTH).z.values, abs=0.02, nan_ok=True)
-    assert "isolated spike, which counts as missing: line 2002" in caplog.text
+    found, clean = predict(dirty), predict(TRUTH)
+    assert found.z[:2000].values == pytest.approx(clean.z[:2000].values, abs=0.02, nan_ok=True)
+    assert abs(found.z - clean.z)[2000:].max() > 1
+    assert "counts as missing: line 902" in caplog.text
+    assert found.extrapolated[[900, 901, 2000, 2001]].all()
+    assert not found.extrapolated[:900].any() and not found.extrapolated[1000:2000].any()
+    stream = TransferESN.load(model).stream()
+    live = [(stream.step(each), stream.extrapolated)[1] for each in dirty.x]
+    assert live == found.extrapolated.astype(bool).tolist()
 
 
 def test_a_model_remembers_its_units(command):

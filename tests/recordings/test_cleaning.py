@@ -7,15 +7,17 @@ from hypothesis import strategies as st
 from scipy.signal import lfilter
 
 from echoshift.files import netcdf
-from echoshift.recordings.cleaning import Cleaner, cleaned, ordinary_limits
+from echoshift.recordings.cleaning import cleaned
 from echoshift.recordings.forms import as_recordings
+from echoshift.recordings.glitches import without_glitches
+from echoshift.recordings.training import screened
 
 ROOT = Path(__file__).parents[2]
 SMOOTH = 20 + 5 * np.sin(np.arange(3000) / 17)
 
 
 def removed(values, missing=()):
-    (found,) = cleaned(as_recordings(values), missing)
+    (found,) = screened(as_recordings(values), 1, missing)
     return np.flatnonzero(np.isnan(found.values[:, 0])).tolist()
 
 
@@ -68,13 +70,18 @@ def test_the_turbulences_bursts_are_kept():
         assert removed(netcdf.read(file).dissipation.values) == []
 
 
-@given(st.lists(st.integers(0, 60), max_size=20), st.sets(st.integers(0, 59), max_size=12))
-def test_blocks_change_nothing(cuts, spikes):
-    values = np.column_stack(
-        [changed(SMOOTH[:60], list(spikes), 500), changed(SMOOTH[:60], [9], 99)]
-    )
-    limits, (whole,) = ordinary_limits(as_recordings(np.c_[SMOOTH, SMOOTH])), as_recordings(values)
-    cleaner, edges = Cleaner(limits), sorted(cuts)
-    parts = [cleaner.push(whole[rows], False) for rows in map(slice, [0, *edges], [*edges, None])]
-    found = np.vstack([part.values for part in (*parts, cleaner.push(whole[:0], True))])
-    np.testing.assert_array_equal(found, Cleaner(limits).push(whole, True).values)
+def test_only_a_fit_leaves_a_spike_out():
+    (found,) = cleaned(as_recordings(changed(SMOOTH, [50], 480)))
+    assert found.values[50] == 480
+
+
+@given(
+    st.integers(0, 9999), st.integers(0, 200), st.sampled_from([[1], [1, -0.999], [1, -1.8, 0.9]])
+)
+def test_a_pulse_that_an_output_responds_to_stays_and_a_glitch_does_not(seed, delay, poles):
+    u = changed(np.random.default_rng(seed).normal(size=4000), [500, 1900], 100)
+    y = lfilter([0] * delay + [1], poles, u)
+    given = as_recordings(changed(u, [3000], 100)), as_recordings(y)
+    (inputs,), (outputs,) = without_glitches(*given, missing=None)
+    assert np.flatnonzero(np.isnan(inputs.values)).tolist() == [3000]
+    assert not np.isnan(outputs.values).any()

@@ -10,11 +10,14 @@ import pytest
 import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.io import savemat
 
 from echoshift.papers.dns_validation.decay_table import read_decay
 from echoshift.recordings import netcdf_tables, table
 from echoshift.recordings.columns import Column
+from echoshift.recordings.dates import dates_of
 from echoshift.recordings.forms import as_recordings
+from echoshift.recordings.options import Reading
 from echoshift.recordings.reading import read_file
 from echoshift.recordings.recording import Recording
 
@@ -23,10 +26,10 @@ VALUES = np.array([[1.5, -2.25], [2.5, np.nan], [1300.125, 4], [0.001, 5]])
 HEADER, BODY = CLEAN.split("\n", 1)
 
 
-def read(path, content=None, names=("flow", "level"), time=None):
+def read(path, content=None, names=("flow", "level"), **how):
     if content is not None:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    whole = Recording.joined(list(read_file(path, [*map(Column.of, names)], time)))
+    whole = Recording.joined(list(read_file(path, [*map(Column.of, names)], Reading(**how))))
     return whole.values, whole.seconds if whole.clock else None
 
 
@@ -73,6 +76,10 @@ SAME = {
         r"(?m)^(\d)(\.5)?,", lambda m: f"00:0{m[1]}{m[2] or '.0'},", CLEAN
     ),
     "durations": re.sub(r"(?m)^(\d)", r"0 days 00:00:0\1", CLEAN),
+    "a row of widths": f"{HEADER}\n20d,14n,5s\n{BODY}",
+    "units beside settings": f"{HEADER},start\ns,l/s,m,-3.0e-05\n{BODY}",
+    "a solver's list": '"flow-file"\n"time" "flow etc.."\n("time" "flow" "level")\n'
+    + BODY.replace(",\n", ",nan\n").replace(",", " "),
     "typographic minus": CLEAN.replace("-", "−"),
 }
 
@@ -106,15 +113,19 @@ def test_dates_however_they_are_spelt(tmp_path, spelling):
         (CLEAN.replace("level", "height"), "no column 'level'; the columns are time, flow, height"),
         (CLEAN.replace("2.5,", "inf,"), "line 3: 'flow' is infinite"),
         (CLEAN.replace("2.5,", "#DIV/0!,"), "line 3: '#DIV/0!' in column 'flow' is not a number"),
+        (CLEAN.replace("0,1.5", "0,ERR"), "line 2: 'ERR' in column 'flow' is not a number"),
         (CLEAN.replace("0.001", "0,001"), "line 5 has 4 cells"),
         (CLEAN.replace("\n1,", "\nnoon,"), "line 4: 'noon'"),
         (CLEAN + "Total,1304,7\n", "line 6 looks like a row of totals"),
         ("flow\tlevel\n1,234\t5\n2,345\t6\n", "decimal comma or a thousands comma"),
         ("time,Flow,FLOW,level\n0,1,2,3\n", "'flow' could be any of"),
-        ("time,flow,level\n01/02/2024,1,2\n01/03/2024,1,2\n", "day or month first"),
-        (BODY, "the columns are unnamed"),
+        (
+            "time,flow,level\n01/02/2024,1,2\n01/03/2024,1,2\n",
+            "day or month first: give --time-format",
+        ),
+        (BODY, "give them by number"),
         (HEADER, "no rows of numbers"),
-        (b"PK\x03\x04\x81\x8d\x00\x90" * 99, "neither NetCDF nor|no column"),
+        (b"PK\x03\x04\x81\x8d\x00\x90" * 99, "not text or NetCDF|no column"),
         ("time flow level p\n0 1 2 3\n1 2   3\n", "line 3 has 3 cells, but the header has 4"),
         ("a,flow,level,b\n0,1,2,3\nflow,a,level,b\n", "line 3: 'a' in column 'flow'"),
         ("t_cpu,t_sim,flow,level\n0,0,1,2\n3,1,1,2\n4,2,1,2\n", "'t_cpu' or 't_sim'.*--time"),
@@ -171,7 +182,7 @@ def test_netcdf_members_are_separate_sequences(tmp_path):
         tmp_path / "data.nc"
     )
     chunks = list(read_file(tmp_path / "data.nc", [Column("flow")]))
-    assert [(c.sequence, c.values[:, 0].tolist()) for c in chunks] == [
+    assert [(c.sequence[:2], c.values[:, 0].tolist()) for c in chunks] == [
         (("member", 0), [0, 2, 4]),
         (("member", 1), [1, 3, 5]),
     ]
@@ -191,7 +202,7 @@ def test_a_compressed_table(tmp_path):
 
 def test_a_word_can_be_declared_missing(tmp_path):
     (tmp_path / "data.csv").write_text("flow\nERR\n1\nERR\n2\n")
-    (found,) = read_file(tmp_path / "data.csv", [Column("flow")], codes=["ERR"])
+    (found,) = read_file(tmp_path / "data.csv", [Column("flow")], Reading(codes=["ERR"]))
     np.testing.assert_array_equal(found.values[:, 0], [np.nan, 1, np.nan, 2])
 
 
@@ -269,3 +280,97 @@ def test_netcdf_that_is_cut_short_is_refused(tmp_path, rows, kind, unlimited):
     assert read(path, names=["flow"])[0][:, 0].tolist() == flow.tolist()
     with pytest.raises(ValueError, match="incomplete"):
         read(path, path.read_bytes()[:-16], ["flow"])
+
+
+@pytest.mark.parametrize("separator", ",;\t ")
+@pytest.mark.parametrize("title", ["", "Rig 7, second run\n"])
+def test_columns_without_a_header_go_by_number(tmp_path, separator, title):
+    content = title + BODY.replace(",\n", ",nan\n").replace(",", separator)
+    values, time = read(tmp_path / "data.txt", content, ["2", "3"])
+    np.testing.assert_array_equal(values, VALUES)
+    assert time.tolist() == [0, 0.5, 1, 1.5]
+
+
+def test_options_settle_what_is_ambiguous(tmp_path):
+    path = tmp_path / "data.csv"
+    assert read(path, "flow\tlevel\n1,234\t5\n", decimal=",")[0][0, 0] == 1.234
+    assert read(path, decimal=".")[0][0, 0] == 1234
+    dated = "time,flow,level\n01/02/2024,1,2\n01/03/2024,1,2\n"
+    assert np.diff(read(path, dated, time_format="%d/%m/%Y")[1]) == 29 * 86400
+    assert read(path, "flow,level\n9,9\nlevel,flow\n1,2\n", header=3)[0].tolist() == [[2, 1]]
+    assert read(path, "1,2\n3,4\n", ["2"], header=0)[0].tolist() == [[2], [4]]
+
+
+def test_true_and_false_with_a_blank_are_numbers(tmp_path):
+    values, _ = read(tmp_path / "data.csv", "flow,level\nTrue,1\n,2\nFALSE,3\n")
+    np.testing.assert_array_equal(values[:, 0], [1, np.nan, 0])
+    (found,) = as_recordings(pd.DataFrame({"open": [True, None, False]}))
+    np.testing.assert_array_equal(found.values[:, 0], [1, np.nan, 0])
+
+
+TABLE = pd.DataFrame({"time": [0, 0.5, 1, 1.5], "flow": VALUES[:, 0], "level": VALUES[:, 1]})
+
+
+def workbook(path, **sheets):
+    with pd.ExcelWriter(path) as writer:
+        pd.DataFrame({"notes": ["none"]}).to_excel(writer, sheet_name="about", index=False)
+        for name, frame in sheets.items():
+            frame.to_excel(writer, sheet_name=name, index=False, startrow=3, startcol=1)
+            writer.sheets[name]["A1"] = "Tank 3"
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("a.xlsx", lambda path: workbook(path, run=TABLE)),
+        ("a.parquet", TABLE.to_parquet),
+        ("b.parquet", TABLE.set_index("time").to_parquet),
+        ("a.mat", lambda path: savemat(path, {"gain": 3, **TABLE.to_dict("list")})),
+        ("b.mat", lambda path: savemat(path, TABLE.to_dict("list"), oned_as="column")),
+    ],
+)
+def test_workbooks_parquet_and_matlab_files_give_the_same_table(tmp_path, name, write):
+    write(tmp_path / name)
+    values, time = read(tmp_path / name)
+    np.testing.assert_array_equal(values, VALUES)
+    assert time.tolist() == [0, 0.5, 1, 1.5]
+    with pytest.raises(ValueError, match="no column 'height'"):
+        read(tmp_path / name, names=["height"])
+    with pytest.raises(ValueError, match=name):
+        read(tmp_path / name, (tmp_path / name).read_bytes()[:150])
+
+
+def test_a_workbook_has_dates_and_may_need_its_sheet_named(tmp_path):
+    dated = TABLE.assign(time=pd.date_range("2024-03-01", periods=4, freq="12h"))
+    workbook(tmp_path / "a.xlsx", one=TABLE, two=dated)
+    with pytest.raises(ValueError, match="one, two all have the columns: give --sheet"):
+        read(tmp_path / "a.xlsx")
+    assert np.diff(read(tmp_path / "a.xlsx", sheet="two")[1]).tolist() == [43200] * 3
+
+
+def test_a_matlab_struct_and_matrix_are_named_as_in_matlab(tmp_path):
+    savemat(tmp_path / "a.mat", {"rig": {"y": VALUES}})
+    values, _ = read(tmp_path / "a.mat", names=["rig.y[1]", "rig.y[2]"])
+    np.testing.assert_array_equal(values, VALUES)
+
+
+@pytest.mark.parametrize(("units", "step"), [("Days Since", 86400), ("weeks since", 604800)])
+def test_units_of_time_in_any_case(tmp_path, units, step):
+    time = "time", np.arange(4), {"units": f"{units} 2000-01-01"}
+    xr.Dataset({"flow": ("time", VALUES[:, 0])}, {"time": time}).to_netcdf(tmp_path / "a.nc")
+    (found,) = read_file(tmp_path / "a.nc", [Column("flow")])
+    assert dates_of(found)[-1] == pd.Timestamp("2000-01-01") + pd.Timedelta(seconds=3 * step)
+
+
+@pytest.mark.parametrize("day", ["2024-01-13", "13.01.2024", "01/13/2024"])
+def test_stamps_may_omit_a_zero_fraction(tmp_path, day):
+    rows = "".join(f"{day} 10:00:0{time:g},1,2\n" for time in TABLE.time)
+    assert np.diff(read(tmp_path / "a.csv", f"{HEADER}\n{rows}")[1]).tolist() == [0.5] * 3
+
+
+@pytest.mark.parametrize("name", ["T", "residence_time", "t_s"])
+def test_python_takes_no_rising_input_for_the_time(name):
+    frame = pd.DataFrame({name: np.linspace(20, 90, 8), "flow": WOBBLE})
+    (found,), (named,) = as_recordings(frame), as_recordings(frame, time=name)
+    assert [each.name for each in found.columns] == [name, "flow"] and found.clock is None
+    assert [each.name for each in named.columns] == ["flow"] and named.clock.name == name

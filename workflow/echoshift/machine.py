@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from threading import Lock
 
 import psutil
 from threadpoolctl import threadpool_limits
@@ -13,7 +14,10 @@ from echoshift.progress import progress
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Return the cores that the affinity and a container's CPU quota allow."""
+    from joblib import cpu_count  # Commands that fit nothing are spared its import.
+
+    return int(cpu_count())
 
 
 def _group_limits() -> list[int]:
@@ -34,23 +38,43 @@ def require_memory(needed: int, purpose: str) -> None:
         )
 
 
+class _OneThread:
+    """Holds BLAS to one thread from the first entry to the last exit, in whichever threads."""
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._stack = Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._stack.enter_context(threadpool_limits(1))
+            self._users += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._stack.close()
+
+
+_ONE_BLAS_THREAD = _OneThread()
+
+
 @contextmanager
 def working(task: str) -> Iterator[Callable[..., None]]:
     """For work that is spread over threads already, with matrices that only lose by more.
 
     Yields a function that takes the share that is done, and what is being worked on.
     """
-    with threadpool_limits(1), progress(0, 1) as report:
+    with _ONE_BLAS_THREAD, progress(0, 1) as report:
         yield lambda share, subject="": report(share, f"{task} {subject}".strip())
 
 
 def in_parallel[Result](jobs: Sequence[Callable[[], Result]]) -> list[Result]:
     """Run the jobs on threads, as many as OMP_NUM_THREADS allows."""
     allowed = os.environ.get("OMP_NUM_THREADS", "")
-    threads = min(
-        usable_cores(), len(jobs), int(allowed) if allowed.isdigit() and int(allowed) else len(jobs)
-    )
-    if threads < 2:
+    threads = min(len(jobs), int(allowed) if allowed.isdigit() and int(allowed) else len(jobs))
+    if threads < 2 or (threads := min(threads, usable_cores())) < 2:
         return [job() for job in jobs]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(lambda job: job(), jobs))

@@ -34,6 +34,7 @@ SOURCES, EXPERIMENTS = config["transfer"]["sources"], config["transfer"]["experi
 FORECAST, COMPARISON, OWN_DATA = config["forecast"], config["comparison"], config["own_data"]
 BENCHMARK, CASES = config["benchmark"], cases(config)
 NAMED_FLOWS = [name for name in FLOWS if name in config["series"]]
+READING = "time", "runs", "header", "sheet", "decimal", "time_format"
 FOLDER_LOCK = FileLock(".snakemake/echoshift.lock", timeout=0, thread_local=False)
 
 # A job stops when this process is gone (scripts/snakemake_job.py).

@@ -42,7 +42,7 @@ rule predict_own_data:
     resources:
         **memory_and_time(lambda w: cost.user_files([files_to_predict(w.name)[w.file]])),
     params:
-        time=lambda w: OWN_DATA[w.name].get("time"),
+        reading=lambda w: {k: v for k, v in OWN_DATA[w.name].items() if k in READING},
         checksums=lambda w: checksums(files_to_predict(w.name)[w.file]),
         code=digest("sensor.from_files"),
     script:

@@ -228,6 +228,11 @@ properties:
         input: {$ref: "#/$defs/names"}
         output: {$ref: "#/$defs/names"}
         time: {$ref: "#/$defs/name"}
+        runs: {$ref: "#/$defs/name"}
+        header: {type: integer, minimum: 0}
+        sheet: {$ref: "#/$defs/name"}
+        decimal: {enum: [".", ","]}
+        time_format: {$ref: "#/$defs/name"}
         missing: {type: [number, string, array], items: {type: [number, string]}}
         mu: {type: [number, string], minimum: 0, pattern: "^(inf|[0-9.]+([eE][-+]?[0-9]+)?)$"}
         members: {$ref: "#/$defs/count"}

@@ -5,4 +5,4 @@ from echoshift.sensor.from_files import predict_file
 
 with logged(snakemake):
     model, recording = map(Path, snakemake.input)
-    predict_file(model, recording, Path(snakemake.output[0]), snakemake.params.time)
+    predict_file(model, recording, Path(snakemake.output[0]), **snakemake.params.reading)

@@ -9,8 +9,8 @@ from echoshift.cli.options import (
     EXISTING_FILE,
     NEW_FILE,
     missing_option,
+    reading_options,
     require_distinct,
-    time_option,
 )
 from echoshift.files.plots import default_plot, require_drawable
 
@@ -35,7 +35,7 @@ _FILES: Any = {"type": EXISTING_FILE, "multiple": True}
 )
 @click.option("--model", type=NEW_FILE, required=True, help="The NetCDF file to write.")
 @click.option("--mu", type=click.FloatRange(min=0), help="Fix the transfer rate; 0 and inf too.")
-@time_option
+@reading_options
 @missing_option
 @click.option(
     "--plot", "plots", type=NEW_FILE, multiple=True, help="[default: MODEL, ending in .pdf]"
@@ -59,7 +59,8 @@ def fit(
 ) -> None:
     """Learn to infer outputs from inputs on a source, and adapt that to any target.
 
-    Files are NetCDF or delimited text. Each option that names data may repeat.
+    Files are delimited text, NetCDF, .xlsx, .parquet or .mat. Each option that names data may
+    repeat.
     """
     from echoshift.sensor.from_files import fit_files
 

@@ -18,14 +18,17 @@ from echoshift.files.plots import default_plot, require_drawable
     "--source", type=options.EXISTING_FILE, multiple=True, help="Long data of a similar system."
 )
 @click.option("--steps", type=click.IntRange(min=1), required=True, help="Rows to forecast.")
-@click.option("--out", type=options.NEW_FILE, required=True, help="CSV, .csv.gz, .nc or -.")
+@click.option(
+    "--out", type=options.NEW_FILE, required=True, help="CSV, .csv.gz, .parquet, .nc or -."
+)
 @click.option("--samples", type=click.IntRange(0, 10_000), default=0, help="Futures to draw too.")
 @click.option(
     "--test", type=options.EXISTING_FILE, multiple=True, help="Other data, for a rolling backtest."
 )
 @click.option("--save", type=options.NEW_FILE, help="Keep the model in this file.")
 @click.option("--model", type=options.EXISTING_FILE, help="Use a saved model instead of fitting.")
-@options.time_option
+@click.option("--washout", type=click.IntRange(min=1), help="The most rows that a history needs.")
+@options.reading_options
 @options.missing_option
 @click.option(
     "--plot", "plots", type=options.NEW_FILE, multiple=True, help="[default: OUT, ending in .pdf]"

@@ -1,6 +1,9 @@
 """The `echoshift` command. Commands import their libraries only when they run."""
 
 import gc
+import signal
+import sys
+import threading
 from typing import Any
 
 import click
@@ -38,3 +41,7 @@ def main(traceback: bool) -> None:
     """Reservoir computing on chaotic systems, from the equations up."""
     gc.set_threshold(100_000)  # At the default, collections slow the imports by half.
     show_log()
+    if threading.current_thread() is threading.main_thread():
+        # As an exception, a termination removes the files that are only partly written.
+        before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, before))

@@ -1,6 +1,6 @@
 """What several commands ask for."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import click
@@ -9,11 +9,32 @@ EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 IN_OR_PIPE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 
-time_option = click.option(
-    "--time",
-    metavar="NAME",
-    help="The time column, or `none` for evenly spaced rows.  [default: found]",
+_READING = (
+    click.option(
+        "--time",
+        metavar="NAME",
+        help="The time column, or `none` for evenly spaced rows.  [default: found]",
+    ),
+    click.option("--runs", metavar="NAME", help="The column or dimension that tells runs apart."),
+    click.option(
+        "--header",
+        metavar="LINE",
+        type=click.IntRange(min=0),
+        help="The line that names the columns; with 0 they go by number.  [default: found]",
+    ),
+    click.option("--sheet", metavar="NAME", help="A workbook's sheet.  [default: found]"),
+    click.option("--decimal", type=click.Choice(".,"), help="The decimal mark.  [default: found]"),
+    click.option("--time-format", metavar="FORMAT", help="Such as %d/%m/%Y.  [default: found]"),
 )
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that say how to read a file."""
+    for option in reversed(_READING):
+        command = option(command)
+    return command
+
+
 missing_option = click.option(
     "--missing",
     metavar="CODE",

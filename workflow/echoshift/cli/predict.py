@@ -1,6 +1,7 @@
 """`echoshift predict`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,22 +11,24 @@ from echoshift.cli import options
 @click.command()
 @click.argument("model", type=options.EXISTING_FILE)
 @click.argument("file", type=options.IN_OR_PIPE)
-@click.option("--out", type=options.NEW_FILE, required=True, help="CSV, .csv.gz, .nc or -.")
+@click.option(
+    "--out", type=options.NEW_FILE, required=True, help="CSV, .csv.gz, .parquet, .nc or -."
+)
 @click.option(
     "--measured",
     metavar="NAME",
     multiple=True,
     help="An output whose values in FILE are to correct the model, each from its own row on.",
 )
-@options.time_option
+@options.reading_options
 @options.missing_option
 def predict(
     model: Path,
     file: Path,
     out: Path,
     measured: tuple[str, ...],
-    time: str | None,
     missing: tuple[str, ...],
+    **reading: Any,
 ) -> None:
     """Infer MODEL's outputs, with a 90% band, for every row of FILE.
 
@@ -37,6 +40,6 @@ def predict(
     from echoshift.files.atomic import is_stream
     from echoshift.sensor.from_files import predict_file
 
-    predict_file(model, file, out, time, missing, measured)
+    predict_file(model, file, out, missing, measured, **reading)
     if str(out) != "-" and not is_stream(out):
         click.echo(f"Wrote {out}.")

@@ -1,8 +1,8 @@
 """Local polynomial interpolation between unevenly spaced samples."""
 
-import numba
 import numpy as np
 
+from echoshift.compiled.cache import cached
 from echoshift.esn.readout import Array
 
 LONGEST_STEP = 4.5
@@ -13,7 +13,7 @@ LARGEST_GAIN = 4.0  # Σ weight²: interpolation may at most double the noise's 
 COINCIDENT = 1e-6  # In grid intervals: round-off in the times.
 
 
-@numba.njit(cache=True, nogil=True)
+@cached
 def _lagrange(nodes: Array, at: float, weights: Array) -> float:
     gain = 0.0
     for i in range(len(nodes)):
@@ -25,7 +25,7 @@ def _lagrange(nodes: Array, at: float, weights: Array) -> float:
     return gain
 
 
-@numba.njit(cache=True, nogil=True)
+@cached
 def interpolate(nodes: Array, values: Array, at: Array, beyond: float = 0.0) -> Array:
     """`values`, shaped (node, column), at other positions. `nodes` rise, in grid intervals.
 

@@ -6,8 +6,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from echoshift.compiled.cache import kernel
+
 Array = NDArray[np.float64]
-_compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
 _inlined = numba.njit(inline="always")
 
 
@@ -28,7 +29,7 @@ def bounded_tanh(x: Any) -> Any:
     return 2 * p * q / (p * p + q * q)
 
 
-@_compiled
+@kernel
 def relax(total: Array, previous: Array, leak: float) -> None:
     """total ← (1 - leak) previous + leak tanh(total), on flat arrays."""
     for node in range(len(total)):
@@ -50,7 +51,7 @@ def _keep_state(extended: Array, state: Array, leak: float) -> None:
         extended[node] = state[node]
 
 
-@_compiled
+@kernel
 def drive_dense(columns: Array, leak: float, extended: Array, inputs: Array, states: Array) -> None:
     """`columns` is the transposed weight matrix. `extended` is advanced in place."""
     size, grouped = states.shape[1], len(columns) // 4 * 4
@@ -71,7 +72,7 @@ def drive_dense(columns: Array, leak: float, extended: Array, inputs: Array, sta
         _keep_state(extended, total, leak)
 
 
-@_compiled
+@kernel
 def drive_sparse(
     entries: tuple[NDArray[Any], NDArray[Any], Array],
     leak: float,
@@ -90,7 +91,7 @@ def drive_sparse(
         _keep_state(extended, total, leak)
 
 
-@_compiled
+@kernel
 def multiply_sparse(
     starts: NDArray[Any], columns: NDArray[Any], values: Array, extended: Array, total: Array
 ) -> None:

@@ -14,7 +14,7 @@ def signature(command: str, result: Path) -> str:
 def default_plot(command: str, result: Path) -> Path:
     """RESULT.pdf; or RESULT-command.pdf, RESULT-command2.pdf and so on, if that is another file."""
     stem, mark = result.name, signature(command, result).encode()
-    for suffix in (".nc", ".gz", ".csv"):
+    for suffix in (".nc", ".gz", ".csv", ".parquet"):
         stem = stem.removesuffix(suffix)
     endings = (("", f"-{command}")[n] if n < 2 else f"-{command}{n}" for n in count())
     plots = (result.with_name(f"{stem}{ending}.pdf") for ending in endings)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from echoshift.esn.readout import Array
+from echoshift.forecast.histories import Case
 from echoshift.forecast.tuned import Tuned
 from echoshift.models.coordinates import Series
 
@@ -43,7 +44,9 @@ class Backtest(NamedTuple):
         futures = [
             each.rows(slice(row, row + steps)) for each, row in map(places.__getitem__, chosen)
         ]
-        outlooks = tuned.outlooks([(a, b.inputs) for a, b in zip(pasts, futures, strict=True)])
+        outlooks = tuned.outlooks(
+            [Case(a, b.inputs, steps) for a, b in zip(pasts, futures, strict=True)]
+        )
         truth = np.array([each.outputs for each in futures])
         answers = [each.values for each in outlooks], [each.outputs[-1:] for each in pasts]
         rmse, persistence = (np.sqrt(np.square(each - truth).mean(axis=0)) for each in answers)

@@ -20,11 +20,20 @@ from echoshift.forecast.report import summary
 from echoshift.forecast.smoothing import smoothed
 from echoshift.forecast.tuned import Tuned
 from echoshift.models.pod import OneStepModel
-from echoshift.recordings.cleaning import Missing
-from echoshift.recordings.continuation import continued, with_samples
-from echoshift.recordings.forms import Data, Layout, is_flat, is_several, shaped_like
+from echoshift.recordings.cleaning import Missing, cleaned
+from echoshift.recordings.continuation import continued, following, with_samples
+from echoshift.recordings.forms import (
+    Data,
+    Layout,
+    in_order_of,
+    is_flat,
+    is_several,
+    require_time,
+    shaped_like,
+)
 from echoshift.recordings.recording import Recording
-from echoshift.recordings.training import on_grid
+from echoshift.recordings.runs import Runs
+from echoshift.recordings.training import on_grid, screened
 
 MOST_COMPONENTS = 10_000  # Larger fields should be reduced by POD first.
 MOST_VALUES = 50_000_000  # Of one call's forecasts. With the band, they take a few GB.
@@ -35,11 +44,13 @@ def require_room(values: int) -> None:
         raise ValueError(f"that is over {MOST_VALUES:,} values: ask for fewer steps or samples")
 
 
-def _read_inputs(inputs: Data, layout: Layout | None, count: int) -> Sequence[Recording | None]:
+def _read_inputs(
+    inputs: Data, layout: Layout | None, series: Sequence[Recording]
+) -> Sequence[Recording | None]:
     if (inputs is None) != (layout is None):
         raise ValueError(f"it was fitted {'with' if layout else 'without'} `inputs`")
-    found = layout.read(inputs) if layout else [None] * count
-    if len(found) != count:
+    found = in_order_of(series, layout.read(inputs)) if layout else [None] * len(series)
+    if len(found) != (count := len(series)):
         raise ValueError(f"there are {count} sequences, but inputs for {len(found)}")
     return found
 
@@ -49,7 +60,7 @@ def _recordings(
 ) -> list[Recording]:
     """Return each sequence's outputs and inputs as one recording."""
     found = layout.read(series)
-    pairs = zip(found, _read_inputs(inputs, known, len(found)), strict=True)
+    pairs = zip(found, _read_inputs(inputs, known, found), strict=True)
     found = [histories.beside(own, given)[: len(own)] if given else own for own, given in pairs]
     names = layout.names + (known.names if known else [])
     for name, column in zip(names, np.vstack([each.values for each in found]).T, strict=True):
@@ -72,6 +83,10 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
     washout: the most rows that a history must have. With `settings`, the rows that only warm the
         reservoir up, 100 by default.
     missing: further codes for a missing value, or "none" to take every number as measured.
+    time: the column that holds the time, or "none" to take the rows as evenly spaced. By default it
+        is the index, or a column that holds dates or is called time.
+    runs: the column, index level or dimension that tells independent runs apart. A table's
+        forecasts then have it as the first level of their index.
 
     >>> tone = np.sin(np.arange(600) / 5)
     >>> forecast = Forecaster().fit(tone[:500]).predict(tone[:500], steps=100)
@@ -87,9 +102,12 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         washout: int | None = None,
         seed: int = 0,
         missing: Missing = None,
+        time: str | None = None,
+        runs: str | None = None,
     ) -> None:
         self.settings, self.model, self.basis = settings, model, basis
         self.washout, self.seed, self.missing = washout, seed, missing
+        self.time, self.runs = time, runs
 
     def _checked_basis(self, rows: int) -> Array | None:
         if self.basis is None:
@@ -113,9 +131,12 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"washout must not be negative, not {self.washout}")
         if self.settings and inputs is not None:
             raise ValueError("the paper's fixed model takes no inputs: leave out the settings")
-        layout = Layout.of(series, "u", MOST_COMPONENTS)
-        known = None if inputs is None else Layout.of(inputs, "inputs", MOST_COMPONENTS)
+        runs = Runs(series, self.runs, required=True)
+        series, inputs = runs.split(series), runs.split(inputs)
+        layout = Layout.of(series, "u", MOST_COMPONENTS, self.time)
+        known = None if inputs is None else Layout.of(inputs, "inputs", MOST_COMPONENTS, self.time)
         recordings, count = _recordings(series, inputs, layout, known), len(layout.names)
+        require_time(recordings, self.time)
         options = self.model, self._checked_basis(count), self.washout, self.seed, self.missing
         if self.settings:
             return self._take(layout, known, Fixed.fit(recordings, self.settings, *options))
@@ -131,7 +152,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         if mu is not None and not mu >= 0:
             raise ValueError(f"μ must be zero or more, not {mu}")
-        recordings = _recordings(series, inputs, self.layout_, self.inputs_)
+        recordings = self._series(series, inputs)
         if isinstance(self.fitted_, Fixed):
             return copy(self._take(self.layout_, None, self.fitted_.adapted(recordings, mu)))
         adapted = fitting.adapt(self.fitted_, recordings, mu, self.washout, self.seed)
@@ -139,7 +160,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
 
     def _histories(self, history: Data, steps: int, count: int = 1) -> list[Recording]:
         check_is_fitted(self)
-        recordings = self.layout_.read(history)
+        recordings = self.layout_.read(Runs(history, self.runs).split(history))
         if not (isinstance(steps, int | np.integer) and steps >= 1):
             raise ValueError(f"steps must be a whole number, at least 1, not {steps}")
         require_room(count * steps * len(recordings) * len(self.layout_.names))
@@ -156,18 +177,22 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
     def outlooks(self, history: Data, steps: int, inputs: Data = None) -> list[Outlook]:
         """For each history: its `values`, `extrapolated`, `band` and `samples()`, as arrays."""
         recordings, tuned = self._histories(history, steps), self._tuned()
-        pairs = zip(recordings, _read_inputs(inputs, self.inputs_, len(recordings)), strict=True)
+        inputs = Runs(history, self.runs).split(inputs)
+        pairs = zip(recordings, _read_inputs(inputs, self.inputs_, recordings), strict=True)
         return tuned.outlooks([tuned.reader.read(own, known, steps) for own, known in pairs])
 
     def forecasts(self, history: Data, steps: int, inputs: Data = None) -> list[Array]:
         """For each history, the forecast and its band's edges: (3, step, component)."""
         return [np.array([o.values, *o.band]) for o in self.outlooks(history, steps, inputs)]
 
+    def _in_runs(self, history: Data, values: Sequence[Array]) -> Data:
+        history = Runs(history, self.runs).split(history)
+        recordings, sampling = self.layout_.read(history), self.fitted_.sampling
+        rows = (following(each, sampling, len(values[0])) for each in recordings)
+        return continued(history, list(zip(rows, values, strict=True)), self.layout_.names)
+
     def _shaped(self, history: Data, values: Sequence[Array]) -> Data:
-        recordings = self.layout_.read(history)
-        intervals = [histories.interval_of(each, self.fitted_.sampling) for each in recordings]
-        results = list(zip(recordings, intervals, values, strict=True))
-        return continued(history, results, self.layout_.names)
+        return Runs(history, self.runs).stacked(self._in_runs(history, values))
 
     def predict(self, history: Data, steps: int, inputs: Data = None) -> Data:
         """The `steps` rows that follow `history`, in its form and with their times.
@@ -182,9 +207,9 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         if isinstance(self.fitted_, Tuned):
             return self._shaped(history, [o.values for o in self.outlooks(history, steps, inputs)])
         recordings = self._histories(history, steps)
-        _read_inputs(inputs, self.inputs_, len(recordings))
+        _read_inputs(inputs, self.inputs_, recordings)
         found = self.fitted_.forecast(recordings, steps)
-        return found if is_several(history) else found[0]
+        return found if len(found) > 1 or is_several(history) else found[0]
 
     def predict_band(self, history: Data, steps: int, inputs: Data = None) -> tuple[Data, Data]:
         """The low and high edges of a band that should hold 90% of the true values."""
@@ -222,12 +247,13 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         found = np.stack(
             [o.samples(count, self.seed if seed is None else seed) for o in outlooks], 1
         )
-        places = self._shaped(history, list(np.arange(found[0].size).reshape(found.shape[1:])))
-        return with_samples(places, found.reshape(count, -1))
+        places = self._in_runs(history, list(np.arange(found[0].size).reshape(found.shape[1:])))
+        return Runs(history, self.runs).stacked(with_samples(places, found.reshape(count, -1)))
 
     def _series(self, series: Data, inputs: Data) -> list[Recording]:
-        self._tuned()
-        return _recordings(series, inputs, self.layout_, self.inputs_)
+        check_is_fitted(self)
+        runs = Runs(series, self.runs)
+        return _recordings(runs.split(series), runs.split(inputs), self.layout_, self.inputs_)
 
     def smooth(self, series: Data, inputs: Data = None) -> Data:
         """Return the series without its measurement noise, in its own form.
@@ -236,21 +262,25 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         """
         recordings, tuned = self._series(series, inputs), self._tuned()
         names, found = self.layout_.names, []
-        data = histories.to_learn(recordings, len(names), tuned.sampling, self.missing)
-        for recording, own in zip(recordings, data, strict=True):
+        recordings = screened(recordings, len(names), self.missing)
+        data = histories.to_learn(recordings, len(names), tuned.sampling)
+        for recording, gridded in zip(recordings, data, strict=True):
             positions, grid = (
                 on_grid(recording, tuned.sampling, gaps=False)[0],
-                smoothed(tuned, own),
+                smoothed(tuned, gridded),
             )
             rows = np.arange(len(grid))
-            found.append(np.column_stack([np.interp(positions, rows, each) for each in grid.T]))
-        return shaped_like(series, found, names, is_flat(series))
+            own = np.column_stack([np.interp(positions, rows, each) for each in grid.T])
+            found.append(own[:: -1 if recording.was_reversed else 1])
+        runs = Runs(series, self.runs)
+        return runs.in_rows(shaped_like(runs.split(series), found, names, is_flat(series)))
 
     def backtest(self, series: Data, steps: int, inputs: Data = None) -> Backtest:
         """Forecast `steps` rows from up to 40 starts in a series that was not fitted."""
         recordings, tuned = self._series(series, inputs), self._tuned()
         self._histories(series, steps, MOST_STARTS)
-        data = histories.to_learn(recordings, len(self.layout_.names), tuned.sampling, self.missing)
+        recordings = cleaned(recordings, self.missing)
+        data = histories.to_learn(recordings, len(self.layout_.names), tuned.sampling)
         return Backtest.of(tuned, data, steps)
 
     @property
@@ -267,7 +297,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
     def save(self, path: str | PathLike[str]) -> None:
         """A hybrid's `model` is code, which is not saved: `load` needs it again."""
         check_is_fitted(self)
-        names = "settings", "washout", "seed", "missing"
+        names = "settings", "washout", "seed", "missing", "time", "runs"
         contents = {"layout": self.layout_, "inputs": self.inputs_, "fitted": self.fitted_}
         parameters = {name: getattr(self, name) for name in names}
         model_file.write(Path(path), contents | {"parameters": parameters}, self.model)

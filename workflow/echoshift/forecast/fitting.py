@@ -23,9 +23,10 @@ from echoshift.learning.search import refitted, search
 from echoshift.machine import working
 from echoshift.models.coordinates import Coordinates, Series, trends
 from echoshift.models.pod import OneStepModel
-from echoshift.recordings.cleaning import Missing, ordinary_limits
+from echoshift.recordings.cleaning import Missing, limits_of
 from echoshift.recordings.recording import Recording
 from echoshift.recordings.sampling import Sampling
+from echoshift.recordings.training import screened
 from echoshift.tasks.forecasts import SEARCH_ROWS, Forecasts
 
 MOST_ROWS = 100_000  # Of a longer series, so many are used, in pieces from all over it.
@@ -104,8 +105,9 @@ def fit(
 ) -> Tuned:
     """The first `outputs` columns of the recordings are forecast, and any others are inputs."""
     sampling = Sampling.of(recordings)
-    data = to_learn(recordings, outputs, sampling, missing)
-    reader = Reader(sampling, ordinary_limits(recordings, missing), missing, data[-1])
+    recordings = screened(recordings, outputs, missing)
+    data = to_learn(recordings, outputs, sampling)
+    reader = Reader(sampling, limits_of(recordings), missing, data[-1])
     # Inputs, a one-step model and a basis all act on the values as they are.
     plain = data[0].inputs.size or model or basis is not None
     warp = Warp() if plain else Warp.of(data)
@@ -163,12 +165,11 @@ def adapt(
     source, reader = tuned.source, tuned.reader
     assert isinstance(source.task, Forecasts)
     home = source.task.coordinates
-    data = to_learn(recordings, len(home.slopes), reader.sampling, reader.missing)
+    recordings = screened(recordings, len(home.slopes), reader.missing)
+    data = to_learn(recordings, len(home.slopes), reader.sampling)
     warp = tuned.warp._replace(shifts=())  # What was ordinary for the source may not be so here.
     data = [warp.on(each)[0] for each in data]
-    reader = reader._replace(
-        limits=widest(ordinary_limits(recordings, reader.missing), reader.limits)
-    )
+    reader = reader._replace(limits=widest(limits_of(recordings), reader.limits))
     own = _task(data, _own_coordinates(data, home.basis, home.model), washout, seed)
     with working("adapting") as report:
         rivals = search(CONTENDERS, own, report)

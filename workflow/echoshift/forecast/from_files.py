@@ -11,7 +11,6 @@ import numpy as np
 from echoshift.files.atomic import is_stream, replacing_all, require_writable
 from echoshift.files.plots import signature
 from echoshift.forecast.estimator import Forecaster, require_room
-from echoshift.forecast.histories import interval_of
 from echoshift.forecast.outlook import Outlook
 from echoshift.forecast.plot import one_page
 from echoshift.forecast.report import backtest_summary
@@ -20,6 +19,7 @@ from echoshift.recordings.cleaning import Missing, cleaned, split_codes
 from echoshift.recordings.columns import Column
 from echoshift.recordings.continuation import following
 from echoshift.recordings.forms import Layout
+from echoshift.recordings.options import split_options
 from echoshift.recordings.reading import STANDARD_STREAM, read_whole
 from echoshift.recordings.recording import Clock, Recording
 from echoshift.recordings.writing import band_columns, write_rows
@@ -67,12 +67,15 @@ def forecast_file(
     save: Path | None = None,
     test: Sequence[Path] = (),
     samples: int = 0,
-    time: str | None = None,
+    washout: int | None = None,
     missing: Missing = None,
     seed: int = 0,
+    **reading: Any,
 ) -> str:
     """`echoshift forecast`: write the forecast, its plots and any model, or none of them."""
-    forecaster = Forecaster.load(model) if model else Forecaster(seed=seed, missing=missing)
+    forecaster = (
+        Forecaster.load(model) if model else Forecaster(washout=washout, seed=seed, missing=missing)
+    )
     wanted = [[Column.of(name) for name in names] for names in (output, input)]
     if model:
         wanted = list(map(_of_the_model, wanted, (forecaster.layout_, forecaster.inputs_)))
@@ -87,7 +90,7 @@ def forecast_file(
     names = band_columns(output, **drawn, extrapolated="1 where the forecast should be distrusted")
 
     def read(paths: Sequence[Path]) -> tuple[list[Recording], list[Recording] | None]:
-        found = read_whole(paths, columns, time, split_codes(missing)[1])
+        found = read_whole(paths, columns, split_options(reading, missing)[0])
         columns[:] = found[-1].columns or ()
         # Rows without times are numbered, so that the forecast's can be too.
         found = [r if r.clock else replace(r, time=r.time + 1, clock=ROWS) for r in found]
@@ -112,10 +115,7 @@ def forecast_file(
         if tests:
             backtest = forecaster.backtest(tests[0], steps, tests[1])
             report += "\n" + backtest_summary(backtest, columns[:count])
-        futures = [
-            following(each, interval_of(each, forecaster.fitted_.sampling), steps)
-            for each in series
-        ]
+        futures = [following(each, forecaster.fitted_.sampling, steps) for each in series]
         figure = one_page(outlooks[0], columns[:count], cleaned(series, missing)[0], futures[0])
         for plot in plots:
             figure.savefig(partial[plot], metadata={"Creator": signature("forecast", out)})

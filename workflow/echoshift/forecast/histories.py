@@ -8,26 +8,38 @@ import numpy as np
 
 from echoshift.esn.readout import Array
 from echoshift.models.coordinates import Series
-from echoshift.recordings.cleaning import Cleaner, Missing, cleaned, ordinary_limits
-from echoshift.recordings.recording import Recording
-from echoshift.recordings.sampling import Sampling, steps_of, typical_step
-from echoshift.recordings.training import on_grid
+from echoshift.recordings.cleaning import Missing, cleaned, without_codes
+from echoshift.recordings.continuation import following
+from echoshift.recordings.glitches import SPIKE_ROWS
+from echoshift.recordings.recording import Clock, Recording
+from echoshift.recordings.sampling import Sampling, require_one_run
+from echoshift.recordings.training import on_grid, screened
 
 LONGEST_GAP = 100_000  # Grid intervals. What lies before such a gap in a history tells nothing.
 
 
-def interval_of(recording: Recording, sampling: Sampling) -> float:
-    return sampling.interval_for(recording) or typical_step(steps_of(recording), recording.label)
+def _evenly_timed(recording: Recording, sampling: Sampling) -> tuple[Recording, Sampling]:
+    """Return the rows that have a time, with plain numbers for it, and the grid that suits them."""
+    if sampling.interval_for(recording) is None:
+        sampling = Sampling.of([recording])
+    if not len(timed := recording[np.flatnonzero(~np.isnan(recording.time))]):
+        raise ValueError(f"too few rows: {recording.label} has none with a time")
+    times = np.nancumsum(sampling.steps(timed, sampling.times(timed)))
+    clock = timed.clock and Clock(timed.clock.name, counts=timed.clock.counts)
+    return replace(timed, time=times, clock=clock, stamps=None), sampling._replace(calendar=None)
 
 
 def _with_times(recording: Recording, sampling: Sampling, gaps: bool = True) -> tuple[Array, Array]:
-    """The values on the grid, and their times in intervals, which show each gap's true length."""
+    """The values on the grid, and their times in intervals, which show each gap's true length.
+
+    The recording is evenly timed.
+    """
     positions, grid = on_grid(recording, sampling, gaps)
-    if not len(grid):
-        raise ValueError(f"too few rows: {recording.label} has none with a time")
-    timed, rows = ~np.isnan(positions), np.arange(len(grid))
-    lost = recording.seconds[timed] / interval_of(recording, sampling) - positions[timed]
-    return grid, rows + lost[np.searchsorted(positions[timed], rows, "right") - 1] - lost[0]
+    rows, lost = (
+        np.arange(len(grid)),
+        recording.time / (sampling.interval_for(recording) or 1) - positions,
+    )
+    return grid, rows + lost[np.searchsorted(positions, rows, "right") - 1] - lost[0]
 
 
 def _by_time(outputs: Recording, inputs: Recording) -> bool:
@@ -41,15 +53,18 @@ def _follows(inputs: Recording, history: Recording, steps: int, sampling: Sampli
     """Whether the inputs are those of the steps alone."""
     if not _by_time(history, inputs):
         return len(inputs) == steps
+    following_time = following(history, sampling, 1).seconds[0]
     return bool(
-        abs((inputs.seconds[0] - history.seconds[-1]) / interval_of(history, sampling) - 1) < 0.25
+        abs(inputs.seconds[0] - following_time) < (following_time - history.seconds[-1]) / 4
     )
 
 
-def beside(outputs: Recording, inputs: Recording, spare: int = 0) -> Recording:
+def beside(
+    outputs: Recording, inputs: Recording, sampling: Sampling | None = None, spare: int = 0
+) -> Recording:
     """One recording of both, from the outputs' first row. The inputs have `spare` more rows."""
     if _by_time(outputs, inputs):
-        if not np.array_equal(inputs.time[: len(outputs)], outputs.time, equal_nan=True):
+        if not np.array_equal(inputs.seconds[: len(outputs)], outputs.seconds, equal_nan=True):
             inputs = inputs[int(np.argmax(inputs.seconds >= outputs.seconds[0])) :]
         if not np.array_equal(inputs.seconds[: len(outputs)], outputs.seconds, equal_nan=True):
             raise ValueError("the inputs must have a row at the time of each row of the series")
@@ -59,17 +74,18 @@ def beside(outputs: Recording, inputs: Recording, spare: int = 0) -> Recording:
     values = np.hstack([np.vstack([outputs.values, unknown]), inputs.values])
     columns = outputs.columns + inputs.columns if outputs.columns and inputs.columns else None
     if outputs.clock and not inputs.clock:  # Rows to come go on at the series' own pace.
-        step = typical_step(np.diff(outputs.time), outputs.label)
-        time = np.append(outputs.time, outputs.time[-1] + step * np.arange(1, len(unknown) + 1))
-        inputs = replace(inputs, time=time, clock=outputs.clock)
+        later = (
+            following(outputs, sampling, len(unknown)) if sampling and len(unknown) else outputs[:0]
+        )
+        inputs = Recording.joined([outputs.take(slice(0)), later.take(slice(0))])
     return replace(inputs, values=values, columns=columns)
 
 
-def to_learn(
-    recordings: Sequence[Recording], outputs: int, sampling: Sampling, missing: Missing
-) -> list[Series]:
+def to_learn(recordings: Sequence[Recording], outputs: int, sampling: Sampling) -> list[Series]:
     """The first `outputs` columns are outputs, and any others are known inputs."""
-    grids = (_with_times(each, sampling) for each in cleaned(recordings, missing))
+    for each in recordings:
+        require_one_run(each, anywhere=True)
+    grids = (_with_times(*_evenly_timed(each, sampling)) for each in recordings)
     return [Series(grid[:, :outputs], grid[:, outputs:], times) for grid, times in grids]
 
 
@@ -78,33 +94,47 @@ def widest(limits: Array, other: Array) -> Array:
     return np.array([np.fmin(limits[0], other[0]), limits[1], np.fmax(limits[2], other[2])])
 
 
-def _backward(recording: Recording) -> Recording:
+def _backward(recording: Recording, sampling: Sampling) -> tuple[Recording, Sampling]:
     """So that the grid ends on the last row."""
-    return replace(recording[::-1], time=-recording.time[::-1])
+    even, sampling = _evenly_timed(recording, sampling)
+    return replace(even[::-1], time=-even.time[::-1]), sampling
 
 
 def last_rows(recording: Recording, sampling: Sampling, rows: int, missing: Missing) -> Array:
-    recent = on_grid(cleaned([_backward(recording)], missing)[0], sampling)[1][:rows][::-1]
+    recent = on_grid(*_backward(cleaned([recording], missing)[0], sampling))[1][:rows][::-1]
     if len(recent) < rows or np.isnan(recent).any():
         raise ValueError(f"a history must end in {rows} rows without a gap")
     return recent
+
+
+class Case(NamedTuple):
+    """What one forecast starts from."""
+
+    history: Series
+    inputs: Array  # Those of the steps.
+    measured: int  # How many steps come before the first that rests on a filled-in value.
 
 
 class Reader(NamedTuple):
     """Reads histories for a tuned forecaster."""
 
     sampling: Sampling
-    limits: Array  # The training data's ordinary values, so that a flood is not taken for a spike.
+    limits: Array  # The training data's least, median and greatest values.
     missing: Missing
     tail: Series  # The last rows that it was fitted on.
 
-    def _cleaned(self, recording: Recording, columns: slice) -> Recording:
-        limits = widest(self.limits[:, columns], ordinary_limits([recording], self.missing))
-        return Cleaner(limits, self.missing).push(recording, last=True)
+    def _cleaned(self, recording: Recording, outputs: int) -> Recording:
+        """Blank codes, and glitches that later rows have shown to be such."""
+        limits = self.limits[:, : recording.values.shape[1]]
+        (found,) = screened([recording], outputs, self.missing, limits, SPIKE_ROWS)
+        # What the fitted series has had is no glitch, though it may be rare in this one.
+        familiar = (limits[0] <= recording.values) & (recording.values <= limits[2])
+        kept = np.where(familiar, without_codes(recording.values, self.missing), np.nan)
+        return replace(found, values=np.where(np.isnan(found.values), kept, found.values))
 
     def _past(self, recording: Recording) -> Array:
         """A row for every grid point, from the last restart of the clock or very long gap."""
-        grid, times = _with_times(_backward(recording), self.sampling, gaps=False)
+        grid, times = _with_times(*_backward(recording, self.sampling), gaps=False)
         measured = ~np.isnan(grid).all(axis=1)
         grid, ages = grid[measured], np.rint(times[measured]).astype(int)
         steps = np.diff(ages, prepend=-1)
@@ -128,21 +158,24 @@ class Reader(NamedTuple):
         earlier = np.full((len(past) - rows, self.tail.inputs.shape[1]), np.nan)
         return np.vstack([earlier, self.tail.inputs[-rows:]])
 
-    def read(
-        self, history: Recording, inputs: Recording | None, steps: int
-    ) -> tuple[Series, Array]:
-        """The past, and the inputs to come."""
-        width, future = history.values.shape[1], np.empty((steps, 0))
-        history = self._cleaned(history, slice(width))
+    def read(self, history: Recording, inputs: Recording | None, steps: int) -> Case:
+        require_one_run(history, anywhere=True)
+        width, count = history.values.shape[1], len(history)
+        if inputs is not None:
+            (inputs,) = cleaned([inputs], self.missing, self.limits[:, width:])
         if inputs is None:
-            past = self._past(history)
-        elif _follows(
-            inputs := self._cleaned(inputs, slice(width, None)), history, steps, self.sampling
-        ):
+            history, later = self._cleaned(history, width), history[:0]
+            past, future = self._past(history), np.empty((steps, 0))
+        elif _follows(inputs, history, steps, self.sampling):
+            history, later = self._cleaned(history, width), inputs
             past, future = self._past(history), self._future(inputs, steps, skip=0)
             past = np.hstack([past, self._fitted_inputs(past)])
         else:
-            both = beside(history, inputs, spare=steps)
-            past = self._past(both[: len(history)])
-            future = self._future(both[len(history) - 1 :].take(slice(width, None)), steps, skip=1)
-        return Series(past[:, :width], past[:, width:], np.arange(len(past), dtype=float)), future
+            both = beside(history, inputs, self.sampling, spare=steps)
+            history, known = self._cleaned(both[:count], width), both.take(slice(width, None))
+            past, future = self._past(history), self._future(known[count - 1 :], steps, skip=1)
+            later = known[count:]
+        gaps = np.isnan(history.values[-SPIKE_ROWS:]).any(), *np.isnan(later.values).any(axis=1)
+        filled = max(int(np.argmax(gaps)) - 1, 0) if any(gaps) else steps
+        times = np.arange(len(past), dtype=float)
+        return Case(Series(past[:, :width], past[:, width:], times), future, filled)

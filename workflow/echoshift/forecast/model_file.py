@@ -23,12 +23,13 @@ from echoshift.learning.stored import TYPES
 from echoshift.models.coordinates import Coordinates, Series
 from echoshift.models.flow import Flow
 from echoshift.models.pod import OneStepModel
+from echoshift.recordings.calendars import Calendar
 from echoshift.recordings.columns import Column
 from echoshift.recordings.forms import Layout
 from echoshift.recordings.sampling import Sampling
 from echoshift.tasks.forecasts import Forecasts
 
-_TYPES: list[type] = [*TYPES, Column, Layout, Sampling, Fixed, ForecastSettings, Network]
+_TYPES: list[type] = [*TYPES, Column, Layout, Sampling, Calendar, Fixed, ForecastSettings, Network]
 _TYPES += [Tuned, Coordinates, Forecasts, Guard, Reader, Series, Shocks, Skill, Warp]
 _TYPES += [Features, Flow, Shifts]
 

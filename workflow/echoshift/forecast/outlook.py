@@ -32,6 +32,7 @@ class Outlook:
     window: Window
     path: Array
     sound: Flags
+    measured: int  # The steps before the first that rests on a filled-in value.
 
     @cached_property
     def _ahead(self) -> Array:
@@ -83,8 +84,9 @@ class Outlook:
 
     @property
     def extrapolated(self) -> Flags:
-        """The steps after a breakdown, or after anything has left the fitted range."""
-        return ~(self.sound & self.fitted.guard.familiar(self.window, self.path[None])[0])
+        """The steps after a breakdown, a filled-in value, or anything beyond the fitted range."""
+        familiar = self.fitted.guard.familiar(self.window, self.path[None])[0]
+        return ~(self.sound & familiar) | (self._ahead > self.measured)
 
     def _quantiles(self, centre: Array) -> Array:
         """Return the members' quantiles. One that has broken down could be anywhere in the data."""

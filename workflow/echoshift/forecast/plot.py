@@ -1,6 +1,7 @@
 """The one-page plot of `echoshift forecast`."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -24,7 +25,7 @@ from echoshift.plotting import (
     styled,
 )
 from echoshift.recordings.columns import Column
-from echoshift.recordings.continuation import as_dates
+from echoshift.recordings.dates import dates_of, is_dated, local
 from echoshift.recordings.recording import Recording
 
 MOST_OUTPUTS = 4  # What one page shows legibly.
@@ -37,10 +38,16 @@ _LOOKS = {
 }
 
 
+def _along(rows: Recording) -> Any:
+    """Return local dates, if they are of the ordinary calendar, and otherwise the numbers."""
+    dated = is_dated(rows.clock) and not np.isnan(rows.time).any()
+    return local(dates) if dated and (dates := dates_of(rows)).dtype.kind == "M" else rows.time
+
+
 def _draw_forecast(
     axes: Axes, past: Recording, future: Recording, index: int, outlook: Outlook
 ) -> None:
-    before, after = (each.time if (d := as_dates(each)) is None else d for each in (past, future))
+    before, after = _along(past), _along(future)
     values, style = outlook.values[:, index], ".-"[len(future) > 1]
     axes.plot(before, past.values[:, index], color="black", lw=0.7, label="measured")
     axes.fill_between(
@@ -76,7 +83,10 @@ def _draw_errors(axes: Axes, tuned: Tuned, index: int) -> None:
 def one_page(
     outlook: Outlook, columns: Sequence[Column], history: Recording, future: Recording
 ) -> Figure:
-    shown, past = columns[:MOST_OUTPUTS], history[-max(3 * len(future), 100) :]
+    shown, past = (
+        columns[:MOST_OUTPUTS],
+        history[np.flatnonzero(~np.isnan(history.time))[-max(3 * len(future), 100) :]],
+    )
     figure = Sheet(PAGE, 0.8 + 2.1 * len(shown))
     panels = figure.subplots(len(shown), 2, squeeze=False, width_ratios=(2, 1))
     for index, (column, (left, right)) in enumerate(zip(shown, panels, strict=True)):

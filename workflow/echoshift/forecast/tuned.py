@@ -13,7 +13,7 @@ from echoshift.esn.segments import runs
 from echoshift.forecast.climate import Climate
 from echoshift.forecast.ensemble import Shocks
 from echoshift.forecast.guard import Guard, Window
-from echoshift.forecast.histories import Reader
+from echoshift.forecast.histories import Case, Reader
 from echoshift.forecast.outlook import Outlook
 from echoshift.forecast.skill import Skill
 from echoshift.forecast.warp import Warp
@@ -75,7 +75,7 @@ class Tuned:
         if not usable or len(outputs) - usable[-1].stop > LONGEST_FILLED:
             raise ValueError(
                 f"a history needs {self.washout} rows without a gap, at or near its end. "
-                "If yours are shorter, fit with a `washout` of their length"
+                "If yours are shorter, fit with a washout (--washout) of their length"
             )
         first = max(usable[-1].start, usable[-1].stop - memory)
         rest = (memory - usable[-1].stop + first, 0), (0, 0)
@@ -85,14 +85,16 @@ class Tuned:
         unknown = np.full((len(future), outputs.shape[1]), np.nan)
         return inputs, np.vstack([np.pad(outputs[first:], rest), unknown])
 
-    def outlooks(self, cases: Sequence[tuple[Series, Array]]) -> list[Outlook]:
+    def outlooks(self, cases: Sequence[Case]) -> list[Outlook]:
         """Forecast from each history with its future inputs, and tell the user of any trouble.
 
         A history has a row for every grid point. The model itself fills in those that are missing.
         """
-        histories, offsets = zip(*(self.warp.on(history) for history, _ in cases), strict=True)
-        steps = len(cases[0][1])
-        windows = [self._window(own, case[1]) for own, case in zip(histories, cases, strict=True)]
+        histories, offsets = zip(*(self.warp.on(case.history) for case in cases), strict=True)
+        steps = len(cases[0].inputs)
+        windows = [
+            self._window(own, case.inputs) for own, case in zip(histories, cases, strict=True)
+        ]
         batches, found = defaultdict(list), {}
         for index, (_, outputs) in enumerate(windows):
             batches[len(outputs)].append(index)
@@ -104,7 +106,13 @@ class Tuned:
             for run, (index, path, sound) in enumerate(zip(batch, *results, strict=True)):
                 window = Window(inputs[run, None], outputs[run, None], steps)
                 found[index] = Outlook(
-                    self, histories[index], offsets[index][-1], window, path, sound
+                    self,
+                    histories[index],
+                    offsets[index][-1],
+                    window,
+                    path,
+                    sound,
+                    cases[index].measured,
                 )
         outlooks = [found[index] for index in range(len(cases))]
         if max(self.guard.strangeness(each.window).max() for each in outlooks) > MARGIN:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr, stdtrit
 
 LEVEL, RESAMPLES = 0.95, 1000
+FEWEST_UNITS = 6  # Even the whole range of five misses the median once in 16 times.
 
 
 class Estimate(NamedTuple):
@@ -31,11 +32,12 @@ def bootstrap(statistic: Callable[[Any], Any], values: ArrayLike, axes: int = 1)
     """A percentile interval. The first `axes` axes of `values` are each resampled on their own.
 
     With few units the plain percentiles are too narrow, so they are moved out until they match
-    Student's interval for a normal mean. One unit alone gives no bounds.
+    Student's interval for a normal mean. Too few units give no bounds. An axis with a single one
+    is taken as given, so the interval holds for that unit alone.
     """
     values, random = np.asarray(values), np.random.default_rng(0)
     value, sizes = statistic(values), values.shape[:axes]
-    if (units := min(sizes)) < 2:
+    if (units := min((size for size in sizes if size > 1), default=1)) < FEWEST_UNITS:
         return Estimate(value, value * np.nan, value * np.nan)
     picks = (
         np.ix_(*(random.integers(size, size=size) for size in sizes)) for _ in range(RESAMPLES)

@@ -119,7 +119,7 @@ def _check_comparison(config: Config) -> None:
 
 def _check_own_data(name: str, entry: Config) -> None:
     forecasts = "forecast" in entry
-    of_the_sensor = {"target", "predict", "mu", "members", "size", "washout"}
+    of_the_sensor = {"target", "predict", "mu", "members", "size"}
     if wrong := sorted(set(entry) & (of_the_sensor if forecasts else {"steps", "samples"})):
         kind = "with" if forecasts else "without"
         raise ValueError(f"own_data.{name}.{wrong[0]}: it has no meaning {kind} `forecast`")

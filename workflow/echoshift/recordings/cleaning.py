@@ -1,4 +1,4 @@
-"""Missing-value codes and isolated spikes, which count as missing. Real extremes stay."""
+"""Codes that stand for a missing value. All other numbers are taken as measured."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,9 +17,6 @@ Missing = Sequence[float | str] | float | str | None
 _NINES = [10.0**n - last for n in range(3, 10) for last in (1, 0.1, 0.01)]
 _FILLS = [-99, -99.9, -99.99, -999.25, -32767, -32768, 32767, 65535, 1e20, 1e30, -1e30, 9.96921e36]
 CODES = np.array([*_NINES, *np.negative(_NINES), *_FILLS])
-SPIKE_HEIGHT = 3  # In ranges of all other values. A flood or a burst has neighbours nearly as high.
-SPIKE_ROWS = 3  # As many as interpolation can bridge.
-RARE = 500  # At most one value in so many is a spike; more are a signal of pulses.
 
 
 def as_codes(missing: Missing) -> list[float | str]:
@@ -51,90 +48,49 @@ def without_codes(values: Array, missing: Missing) -> Array:
     return np.where(_among(values, codes), np.nan, values)
 
 
-def _ordinary_range(values: Array) -> tuple[float, float, float]:
-    values = np.sort(values[~np.isnan(values)])
-    values = plain if len(plain := values[~_among(values, CODES)]) else values
-    if not len(values):
-        return np.nan, np.nan, np.nan
-    middle, few = (
-        values[len(values) // 2],
-        min(max(SPIKE_ROWS, len(values) // RARE), len(values) // 4),
-    )
-    low, high = few, len(values) - 1 - few
-    # From the bulk outward, until the next value lies too far beyond all that came before.
-    while True:
-        reach = SPIKE_HEIGHT * (values[high] - values[low]) or np.inf
-        wider = (
-            np.searchsorted(values, values[low] - reach),
-            np.searchsorted(values, values[high] + reach, "right") - 1,
-        )
-        if wider == (low, high):
-            return values[low], middle, values[high]
-        low, high = map(int, wider)
-
-
-def ordinary_limits(recordings: Sequence[Recording], missing: Missing = ()) -> Array:
-    """The least, median and greatest of each column's plausible values, shaped (3, column)."""
+def limits_of(recordings: Sequence[Recording], missing: Missing = ()) -> Array:
+    """Return the least, median and greatest value of each column, codes aside: (3, column)."""
     values = np.vstack([recording.values for recording in recordings])
     values = np.where(_among(values, split_codes(missing)[0]), np.nan, values)
-    return np.array([_ordinary_range(column) for column in values.T]).T
+    found = np.full((3, values.shape[1]), np.nan)
+    for own, column in zip(found.T, values.T, strict=True):
+        column = column[~np.isnan(column)]
+        if len(column := plain if len(plain := column[~_among(column, CODES)]) else column):
+            own[:] = column.min(), np.median(column), column.max()
+    return found
 
 
-class Cleaner:
-    """Takes a recording a block at a time. It holds a suspect row until its successor is known."""
+class Codes:
+    """Blanks the declared codes, and any usual one that lies far beyond the `limits`."""
 
     def __init__(self, limits: Array, missing: Missing = ()) -> None:
         self._declared, words = split_codes(missing)
         self._limits = np.full_like(limits, np.nan) if "none" in words else limits
-        self._held: list[Recording] = []
-        self._was_ordinary = np.ones(limits.shape[1], bool)
         self._found: dict[str, Places] = defaultdict(Places)
 
-    def _spikes(self, column: int, values: Array, last: bool) -> tuple[NDArray[np.bool_], int]:
-        """The spikes, and how many rows are settled."""
-        (low, middle, high), spikes = self._limits[:, column], np.zeros(len(values), bool)
-        excess = np.maximum(low - values, values - high) / ((high - low) or np.nan)
-        # A signal that mostly rests at one end of its range, as rain does, has real spikes.
-        if not (low < middle < high and (excess > SPIKE_HEIGHT).any()):
-            return spikes, len(values)
-        rows = np.flatnonzero(~np.isnan(values))
-        ordinary = np.array([self._was_ordinary[column], *(excess[rows] < 0.5), True])
-        edges = np.flatnonzero(np.diff(excess[rows] > SPIKE_HEIGHT, prepend=False, append=False))
-        for start, stop in edges.reshape(-1, 2):
-            if stop - start <= SPIKE_ROWS and ordinary[start] and ordinary[stop + 1]:
-                if stop == len(rows) and not last and rows[start] + SPIKE_ROWS >= len(values):
-                    return spikes, rows[start]
-                spikes[rows[start:stop]] = True
-        return spikes, len(values)
-
-    def push(self, block: Recording, last: bool) -> Recording:
-        block = Recording.joined([*self._held, block])
+    def blanked(self, block: Recording) -> Recording:
         values = np.where(_among(block.values, self._declared), np.nan, block.values)
         # A code lies farther beyond the range than that end of the range lies from the median.
         low, middle, high = self._limits
         codes = ((values < 2 * low - middle) | (values > 2 * high - middle)) & (low < high)
         codes[codes] = _among(values[codes], CODES)
         values[codes] = np.nan
-        masks, counts = zip(
-            *(self._spikes(*each, last) for each in enumerate(values.T)), strict=True
-        )
-        spikes, settled = np.column_stack(masks), min(counts)
-        values[spikes] = np.nan
-        self._held, block = [block[settled:]], block[:settled]
-        for kind, mask in (("a code for a missing value", codes), ("an isolated spike", spikes)):
-            for column in np.flatnonzero(mask[:settled].any(axis=0)).tolist():
-                self._found[f"{block.name(column)} has {kind}"].add(block, mask[:settled, column])
-        for column, kept in enumerate(values[:settled].T):
-            if len(kept := kept[~np.isnan(kept)]):
-                margin = (high[column] - low[column]) / 2
-                self._was_ordinary[column] = low[column] - margin < kept[-1] < high[column] + margin
-        if last:
-            for finding, places in self._found.items():
-                notes.warning("%s: %s, which counts as missing: %s.", block.label, finding, places)
-        return replace(block, values=values[:settled])
+        for column in np.flatnonzero(codes.any(axis=0)).tolist():
+            self._found[f"{block.label}: {block.name(column)}"].add(block, codes[:, column])
+        return replace(block, values=values)
+
+    def report(self) -> None:
+        for subject, places in self._found.items():
+            notes.warning(
+                "%s has a code for a missing value, which counts as missing: %s.", subject, places
+            )
 
 
-def cleaned(recordings: Sequence[Recording], missing: Missing = ()) -> list[Recording]:
-    """Whole recordings of one kind, each judged by the values of all."""
-    limits = ordinary_limits(recordings, missing)
-    return [Cleaner(limits, missing).push(recording, last=True) for recording in recordings]
+def cleaned(
+    recordings: Sequence[Recording], missing: Missing = (), limits: Array | None = None
+) -> list[Recording]:
+    """Return whole recordings without their codes, judged by `limits` or by the values of all."""
+    codes = Codes(limits_of(recordings, missing) if limits is None else limits, missing)
+    found = list(map(codes.blanked, recordings))
+    codes.report()
+    return found

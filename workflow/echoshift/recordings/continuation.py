@@ -1,8 +1,6 @@
 """The times that follow a recording, and values for them in the form of the user's data."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -10,84 +8,71 @@ import pandas as pd
 import xarray as xr
 
 from echoshift.esn.readout import Array
-from echoshift.recordings import cells
+from echoshift.recordings.dates import at_dates, at_times, dates_of, is_dated
 from echoshift.recordings.forms import Data, is_many
 from echoshift.recordings.recording import Recording, seconds_in
-from echoshift.recordings.writing import decoded
+from echoshift.recordings.sampling import SAME_RATE, Sampling
 
-CALENDAR_ROWS = 12  # By which months, quarters and days across a change of clocks are recognised.
-DAY = 86_000  # Seconds, a little short.
-
-
-def as_dates(recording: Recording) -> pd.DatetimeIndex | None:
-    """Its times, if they are dates of the ordinary calendar. Any time zone is UTC."""
-    if (dates := decoded(recording.time, recording.clock)) is None or dates.dtype.kind != "M":
-        return None
-    return pd.DatetimeIndex(dates).round("us")
+RECENT_ROWS = 24  # They show the spelling, the rounding, and the place of a date in its month.
 
 
-def _frequency(dates: pd.DatetimeIndex) -> Any:
-    with pd.option_context("future.infer_freq_returns_offset", True):
-        return dates.inferred_freq
+def _evenly_on(times: Array, interval: float, steps: int) -> Array:
+    """Continue numbers. If they are even but for their rounding, so are the next ones."""
+    ahead, finest = np.arange(1, steps + 1), 6 - int(np.floor(np.log10(interval)))
+    rounded = (
+        d
+        for d in range(min(finest, 0), finest)
+        if np.allclose(times.round(d), times, 0, interval * 1e-7)
+    )
+    decimals = next(rounded, finest)
+    left = times - interval * np.arange(1 - len(times), 1)
+    if np.ptp(left) <= 10.0**-decimals < interval * (1 + SAME_RATE):
+        return ((left.min() + left.max()) / 2 + interval * ahead).round(decimals)
+    return (times[-1] + interval * ahead).round(finest)
 
 
-def following(recording: Recording, interval: float, steps: int, zone: Any = None) -> Recording:
-    """Rows without values at the next times. `interval` is in seconds, if the unit is known."""
-    ahead, dates = interval * np.arange(1, steps + 1), as_dates(recording[-CALENDAR_ROWS:])
-    if dates is not None and zone:
-        dates = dates.tz_localize("UTC").tz_convert(zone)
-    if (
-        dates is not None
-        and len(dates) > 2
-        and interval >= DAY
-        and not dates.hasnans
-        and (rule := _frequency(dates))
-    ):
-        by_calendar = cells.seconds(pd.Series(pd.date_range(dates[-1], None, steps + 1, rule)))
-        if np.allclose(np.diff(by_calendar), interval, rtol=0.1):
-            ahead = by_calendar[1:] - by_calendar[0]
+def following(recording: Recording, sampling: Sampling, steps: int) -> Recording:
+    """Return rows without values at the next times of a model with this `sampling`."""
+    if (interval := sampling.interval_for(recording)) is None:
+        interval = (sampling := Sampling.of([recording])).interval
+    recent = recording[np.flatnonzero(~np.isnan(recording.time))[-RECENT_ROWS:]]
+    if sampling.calendar and is_dated(recording.clock):
+        return at_dates(recent, sampling.calendar.after(recent, interval * np.arange(1, steps + 1)))
     unit = seconds_in(recording.clock.units if recording.clock else "") or 1
-    times = recording.time[~np.isnan(recording.time)][-1] + ahead / unit
-    # Round-off in a mean interval would turn 10.1 into 10.099999999999998.
-    times = times.round(6 - int(np.floor(np.log10(interval / unit))))
-    return replace(recording, values=np.empty((steps, 0)), time=times, places=np.arange(steps))
+    return at_times(recent, _evenly_on(recent.time, interval / unit, steps))
 
 
-def _index(
-    frame: pd.DataFrame | pd.Series, recording: Recording, interval: float, steps: int
-) -> pd.Index:
-    index, clock = frame.index, recording.clock
+def _index(frame: pd.DataFrame | pd.Series, rows: Recording) -> pd.Index:
+    """Return the times of `rows`, as an index of the kind that the frame's times are."""
+    index, clock = frame.index, rows.clock
     if clock and isinstance(frame, pd.DataFrame) and clock.name in frame:
         index = pd.Index(frame[clock.name])
-    rows = following(recording, interval, steps, zone := getattr(index, "tz", None))
     if isinstance(index, pd.PeriodIndex):
-        return pd.period_range(index[-1] + 1, periods=steps, name=index.name)
-    if isinstance(index, xr.CFTimeIndex):
-        return xr.CFTimeIndex([index[-1] + timedelta(0, interval * (k + 1)) for k in range(steps)])
-    if index.dtype.kind == "m":
-        return pd.to_timedelta(rows.time, unit="s").round("us").rename(index.name)
-    if clock and clock.units.startswith("seconds since 1970"):
-        dates = pd.to_datetime(rows.time, unit="s", utc=True).round("us").tz_convert(zone)
-        return dates.rename(index.name)
+        return pd.period_range(index.max() + 1, periods=len(rows), name=index.name)
+    if is_dated(clock) and (index.dtype.kind not in "fiu" or rows.stamps is not None):
+        dates = dates_of(rows).rename(
+            index.name or (clock and clock.spelling and clock.name) or None
+        )
+        return dates.astype(index.dtype) if index.dtype.kind == "M" else dates
+    if index.dtype.kind == "m" or rows.stamps is not None:
+        return pd.to_timedelta(np.rint(1e9 * rows.time).astype(int)).rename(index.name)
     whole = index.dtype.kind in "iu" and not (rows.time % 1).any()
     return pd.Index(rows.time.astype(int) if whole else rows.time, name=index.name)
 
 
-def continued(
-    data: Data, results: list[tuple[Recording, float, Array]], names: Sequence[str]
-) -> Data:
-    """What follows `data`, in its form. Takes (recording, interval, values) from the front."""
+def continued(data: Data, results: list[tuple[Recording, Array]], names: Sequence[str]) -> Data:
+    """What follows `data`, in its form. Takes (next rows, values) from the front."""
     if is_many(data):
         found = [continued(item, results, names) for item in data]
         return np.array(found) if all(isinstance(each, np.ndarray) for each in found) else found
     if isinstance(data, xr.DataArray | xr.Dataset):
         return _like_xarray(data, results, names)
     if np.ndim(data) == 3:
-        return np.array([results.pop(0)[2] for _ in data])
-    recording, interval, values = results.pop(0)
+        return np.array([results.pop(0)[1] for _ in data])
+    recording, values = results.pop(0)
     if not isinstance(data, pd.Series | pd.DataFrame):
         return values[:, 0] if np.ndim(data) == 1 else values
-    index = _index(data, recording, interval, len(values))
+    index = _index(data, recording)
     if isinstance(data, pd.Series):
         return pd.Series(values[:, 0], index, name=data.name)
     own = data.columns if recording.columns is None else names
@@ -96,13 +81,13 @@ def continued(
 
 def _like_xarray(
     data: xr.DataArray | xr.Dataset,
-    results: list[tuple[Recording, float, Array]],
+    results: list[tuple[Recording, Array]],
     names: Sequence[str],
 ) -> xr.DataArray | xr.Dataset:
     along = "time" if "time" in data.dims else next(iter(data.dims))
     own = [results.pop(0) for _ in range(data.sizes.get("member", 1))]
-    values = np.array([each[2] for each in own])
-    index = _index(data[along].to_series(), *own[0][:2], values.shape[1])
+    values = np.array([each[1] for each in own])
+    index = _index(data[along].to_series(), own[0][0])
     others = [name for name in data.dims if name not in ("member", along)]
     coordinates = {k: v for k, v in data.coords.items() if along not in v.dims} | {along: index}
     if isinstance(data, xr.Dataset) or not others:

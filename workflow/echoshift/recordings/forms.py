@@ -7,37 +7,31 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xarray as xr
+from scipy import sparse
 
 from echoshift.esn.readout import Array
 from echoshift.recordings.clock import NO_TIME
-from echoshift.recordings.columns import Column
+from echoshift.recordings.columns import Column, named_alike
+from echoshift.recordings.frames import sheet_of
+from echoshift.recordings.options import Reading
 from echoshift.recordings.reading import recordings
-from echoshift.recordings.recording import Recording, Sheet
+from echoshift.recordings.recording import Recording
 
 Data = Any
 """An array, a pandas or xarray object, or a list of them with one for each independent sequence."""
 
 
-def _from_frame(frame: pd.DataFrame, wanted: Sequence[Column] | None) -> Recording:
-    named = all(isinstance(name, str) for name in frame.columns)
-    units = frame.attrs.get("units", {})
-    columns = [Column.of(str(name), units.get(name, "")) for name in frame.columns]
-    index = frame.index.to_timestamp() if isinstance(frame.index, pd.PeriodIndex) else frame.index
-    if isinstance(index, pd.MultiIndex):
-        raise ValueError("the index must hold dates or numbers; pass separate runs as a list")
-    if not len(frame):
-        raise ValueError("too few rows: there is no data")
-    rows, axis = pd.RangeIndex(len(frame), name="row"), None
-    table = frame.set_axis(rows).set_axis(range(len(columns)), axis=1)
-    if not (isinstance(index, pd.RangeIndex) and index.step == 1 and index.name is None):
-        axis = len(columns)
-        table[axis] = index.array
-        columns.append(Column.of(str(index.name or "index"), units.get(index.name, "")))
-    sheet = Sheet(columns, [table], axis=axis)
-    time = NO_TIME if not named and axis is None else None
-    (recording,) = recordings(sheet, wanted if named else None, time, "the data")
-    if axis is None and not recording.clock:
-        recording = replace(recording, time=np.asarray(index, np.float64))
+def _from_frame(
+    frame: pd.DataFrame, wanted: Sequence[Column] | None, time: str | None = None
+) -> Recording:
+    """A `time` that the frame lacks is left to its index, since outputs often come without it."""
+    named, sheet = all(isinstance(name, str) for name in frame.columns), sheet_of(frame)
+    if time not in (None, NO_TIME) and not named_alike(Column.of(str(time)), sheet.columns):
+        time = None
+    time = NO_TIME if not named and sheet.axis is None else time
+    (recording,) = recordings(sheet, wanted if named else None, Reading(time), "the data")
+    if sheet.axis is None and not recording.clock:
+        recording = replace(recording, time=np.asarray(frame.index, np.float64))
     return recording if named else replace(recording, columns=None)
 
 
@@ -82,16 +76,20 @@ def _frames(data: xr.DataArray | xr.Dataset) -> Iterator[pd.DataFrame]:
         yield frame if "time" in run.coords else frame.reset_index(drop=True)
 
 
-def as_recordings(data: Data, wanted: Sequence[Column] | None = None) -> list[Recording]:
+def as_recordings(
+    data: Data, wanted: Sequence[Column] | None = None, time: str | None = None
+) -> list[Recording]:
     """The `wanted` columns of a table that has names; otherwise all its columns but the time."""
     if is_many(data):
-        return [recording for item in data for recording in as_recordings(item, wanted)]
+        return [recording for item in data for recording in as_recordings(item, wanted, time)]
     if isinstance(data, Recording):
         return [data]
     if isinstance(data, pd.Series | pd.DataFrame):
-        return [_from_frame(pd.DataFrame(data), wanted)]
+        return [_from_frame(pd.DataFrame(data), wanted, time)]
     if isinstance(data, xr.DataArray | xr.Dataset):
-        return [_from_frame(frame, wanted) for frame in _frames(data)]
+        return [_from_frame(frame, wanted, time) for frame in _frames(data)]
+    if sparse.issparse(data) or np.iscomplexobj(data):
+        raise ValueError("Complex data not supported, and neither is a sparse matrix")
     values = np.ma.filled(np.ma.asarray(data, np.float64), np.nan)
     if values.ndim not in (1, 2, 3):
         raise ValueError("an array must be (time,), (time, column) or (sequence, time, column)")
@@ -104,18 +102,20 @@ class Layout:
 
     columns: tuple[Column, ...]
     named: bool
+    time: str | None = None  # The column that the user has named as the time.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(self.columns))  # A file gives back a list.
 
     @classmethod
-    def of(cls, data: Data, prefix: str, most: int) -> Layout:
-        if not (found := as_recordings(data)):
+    def of(cls, data: Data, prefix: str, most: int, time: str | None = None) -> Layout:
+        if not (found := as_recordings(data, None, time)):
             raise ValueError("too few rows: there is no data")
         columns, count = found[0].columns, found[0].values.shape[1]
         if not 1 <= count <= most:
             raise ValueError(f"{prefix} must have from 1 to {most} columns, not {count}")
-        return cls(columns or tuple(Column(f"{prefix}{i}") for i in range(count)), bool(columns))
+        numbered = tuple(Column(f"{prefix}{i}") for i in range(count))
+        return cls(columns or numbered, bool(columns), time)
 
     @classmethod
     def restored(cls, columns: Sequence[Sequence[str]], named: bool) -> Layout:
@@ -130,11 +130,29 @@ class Layout:
         return [column.name for column in self.columns]
 
     def read(self, data: Data) -> list[Recording]:
-        found = as_recordings(data, self.columns if self.named else None)
+        found = as_recordings(data, self.columns if self.named else None, self.time)
         for recording in found:
             if (count := recording.values.shape[1]) != len(self.columns):
                 raise ValueError(f"{recording.label} has {count} columns, not {len(self.columns)}")
         return found
+
+
+def require_time(recordings: Sequence[Recording], time: str | None) -> None:
+    """Refuse data that lack the column which the user has named as their time."""
+    for each in recordings if time not in (None, NO_TIME) else ():
+        titles = (each.clock.name, *each.clock.titles) if each.clock else ()
+        if not named_alike(Column.of(str(time)), list(map(Column.of, titles))):
+            raise ValueError(f"{each.label} has no column {time!r}, which was named as the time")
+
+
+def in_order_of(leading: Sequence[Recording], others: Sequence[Recording]) -> list[Recording]:
+    """Reverse each recording without times whose partner's newest row came first."""
+    return [
+        replace(own[::-1], time=own.time)
+        if lead.was_reversed and not own.clock and len(own) == len(lead)
+        else own
+        for lead, own in zip(leading, others, strict=False)
+    ] + list(others[len(leading) :])
 
 
 def is_several(data: Data) -> bool:

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from echoshift.recordings.columns import Column, folded, locate
-from echoshift.recordings.recording import Sheet, seconds_in
+from echoshift.recordings.options import Reading
+from echoshift.recordings.recording import Sequenced, Sheet, seconds_in
 
 CHUNK_ROWS = 100_000  # Read at a time, so that memory does not grow with the file.
 
@@ -42,10 +43,11 @@ def _values(stored: Any) -> Any:
     return np.ravel(np.ma.filled(np.ma.asarray(stored, np.float64), np.nan))
 
 
-def _time_dimension(file: Any, variable: Any, columns: dict[str, Column], time: str | None) -> str:
+def _time_dimension(file: Any, variable: Any, columns: dict[str, Column], how: Reading) -> str:
     long = [name for name in variable.dimensions if len(file.dimensions[name]) != 1]
+    long = [name for name in long if name != how.runs]
     clocks = [
-        n for n, c in columns.items() if seconds_in(c.unit) or folded(n) == folded(time or "")
+        n for n, c in columns.items() if seconds_in(c.unit) or folded(n) == folded(how.time or "")
     ]
     timed = {file[name].dimensions for name in clocks}
     likely = [name for name in long if (name,) in timed or folded(name) in ("time", "t")]
@@ -67,7 +69,7 @@ def _frames(
         yield pd.DataFrame(dict(enumerate(map(_values, parts))), index)
 
 
-def read_tables(path: Path, wanted: Sequence[Column], time: str | None) -> Iterator[Sheet]:
+def read_tables(path: Path, wanted: Sequence[Column], how: Reading) -> Iterator[Sheet]:
     """The wanted variables, and every other that could be their time."""
     with netCDF4.Dataset(path) as file:
         _require_whole(path, file)
@@ -75,16 +77,20 @@ def read_tables(path: Path, wanted: Sequence[Column], time: str | None) -> Itera
         names = [list(columns)[index] for index in locate(wanted, list(columns.values()))]
         if len({frozenset(file[name].dimensions) for name in names}) > 1:
             raise ValueError(f"{', '.join(names)} do not lie on the same dimensions")
-        along = _time_dimension(file, file[names[0]], columns, time)
+        along = _time_dimension(file, file[names[0]], columns, how)
         names += [n for n in columns if file[n].dimensions == (along,) and n not in names]
         across = next(
             (d for d in file[names[0]].dimensions if d != along and len(file.dimensions[d]) > 1), ""
         )
+        if how.runs in file[names[0]].dimensions:
+            across = str(how.runs)
+        elif across and how.runs:
+            raise ValueError(f"its runs lie along {across!r}, not {how.runs!r}")
         axis = names.index(along) if along in names[len(wanted) :] else None
         calendar = next((file[n].calendar for n in names if "calendar" in file[n].ncattrs()), "")
         for run in range(len(file.dimensions[across]) if across else 1):
             frames = _frames(
                 [file[n] for n in names], along, {across: run}, len(file.dimensions[along])
             )
-            sequence = (across, run) if across else None
+            sequence = Sequenced(across, run) if across else None
             yield Sheet([columns[name] for name in names], frames, (), axis, calendar, sequence)

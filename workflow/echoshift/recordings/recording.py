@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,8 +19,16 @@ _SECONDS_IN |= {"day": 86400, "week": 604800, "month": 2629746, "year": 31556952
 
 def seconds_in(unit: str) -> float | None:
     """Of a unit of time, which may be a CF one such as `days since 2000-01-01`."""
-    unit = folded(unit.partition(" since ")[0])
+    unit = folded(unit).partition("_since_")[0]
     return _SECONDS_IN.get(unit) or _SECONDS_IN.get(unit.removesuffix("s"))
+
+
+class Sequenced(NamedTuple):
+    """Which of a file's independent runs some rows belong to."""
+
+    name: str  # Of the NetCDF dimension, or of the table's column.
+    number: int
+    label: str | None = None  # The cell in that column.
 
 
 class Sheet(NamedTuple):
@@ -31,7 +39,7 @@ class Sheet(NamedTuple):
     decimal_marks: Sequence[str] = ()
     axis: int | None = None  # A column that the format itself holds to be the index.
     calendar: str = ""
-    sequence: tuple[str, int] | None = None  # A second NetCDF dimension, and the place along it.
+    sequence: Sequenced | None = None
 
 
 class Clock(NamedTuple):
@@ -41,6 +49,10 @@ class Clock(NamedTuple):
     units: str = ""
     calendar: str = ""
     counts: bool = False  # Whole numbers with no sign of being a time: they show gaps, not a rate.
+    origin: float = 0.0  # Seconds from 1970 to time 0. A near origin keeps fine steps exact.
+    zone: Any = None  # The time zone of dates that came as such, and not as text.
+    spelling: str = ""  # Of times that came as text: a format of strftime, or one of `stamps`.
+    titles: tuple[str, ...] = ()  # The columns that hold such text.
 
 
 @dataclass(frozen=True)
@@ -54,20 +66,31 @@ class Recording:
     places: NDArray[np.int64]  # Each row's number in its file or table, for messages.
     place: str = "row"
     label: str = "the data"
-    sequence: tuple[str, int] | None = None
+    sequence: Sequenced | None = None
+    stamps: NDArray[np.object_] | None = None  # (row, title): the times as the user spelt them.
 
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, rows: slice) -> Recording:
-        return replace(
-            self, values=self.values[rows], time=self.time[rows], places=self.places[rows]
-        )
+    def __getitem__(self, rows: slice | NDArray[np.intp]) -> Recording:
+        stamps = None if self.stamps is None else self.stamps[rows]
+        values, time, places = self.values[rows], self.time[rows], self.places[rows]
+        return replace(self, values=values, time=time, places=places, stamps=stamps)
+
+    @property
+    def elapsed(self) -> Array:
+        """The times since the clock's origin; in seconds, if their unit is known."""
+        return self.time * (seconds_in(self.clock.units if self.clock else "") or 1)
 
     @property
     def seconds(self) -> Array:
-        """The times; in seconds, if their unit is known."""
-        return self.time * (seconds_in(self.clock.units if self.clock else "") or 1)
+        """The same from a fixed origin, by which two recordings can be compared."""
+        return self.elapsed + (self.clock.origin if self.clock else 0)
+
+    @property
+    def was_reversed(self) -> bool:
+        """Whether the user's newest row came first."""
+        return len(self) > 1 and bool(self.places[0] > self.places[-1])
 
     def take(self, part: slice) -> Recording:
         """Some of the columns."""
@@ -85,7 +108,9 @@ class Recording:
         values, time, places = map(
             np.concatenate, zip(*((p.values, p.time, p.places) for p in filled), strict=True)
         )
-        return replace(parts[0], values=values, time=time, places=places)
+        stamps = [part.stamps for part in filled if part.stamps is not None]
+        spelt = np.concatenate(stamps) if stamps else None
+        return replace(filled[0], values=values, time=time, places=places, stamps=spelt)
 
 
 class Places:
@@ -97,7 +122,7 @@ class Places:
         self.count, self._ranges, self._place = 0, list[list[int]](), "row"
 
     def add(self, recording: Recording, rows: NDArray[np.bool_ | np.intp]) -> None:
-        numbers, self._place = recording.places[rows], recording.place
+        numbers, self._place = np.sort(recording.places[rows]), recording.place
         if not len(numbers):
             return
         self.count += len(numbers)

@@ -11,7 +11,7 @@ from echoshift.esn.readout import Array
 from echoshift.esn.segments import runs
 from echoshift.messages import notes
 from echoshift.recordings.recording import Places, Recording
-from echoshift.recordings.sampling import SAME_RATE, Sampling
+from echoshift.recordings.sampling import SAME_RATE, Sampling, require_one_run
 from echoshift.recordings.timeline import HEAD_ROWS, Timeline
 
 FILTER_RADIUS, FILTER_BETA = 8, 8.0  # A Kaiser window: flat to 2/3 of Nyquist, and 80 dB down.
@@ -20,14 +20,16 @@ _STENCIL_RADIUS = ceil(WIDEST_STENCIL * LONGEST_STEP)
 
 def _low_pass(fine: Array, factor: int) -> Array:
     """Every `factor`th value, with what the coarser grid cannot hold filtered out."""
+    from scipy.signal import firwin  # Its import is slow, and few recordings need it.
+
     radius = FILTER_RADIUS * factor
-    taps = np.sinc(np.arange(-radius, radius + 1) / factor) * np.kaiser(2 * radius + 1, FILTER_BETA)
+    taps = firwin(2 * radius + 1, 1 / factor, window=("kaiser", FILTER_BETA))
     coarse = np.full(len(fine[::factor]), np.nan)
     for run in runs(fine[:, None]):
         padded = np.pad(fine[run], radius, "reflect", reflect_type="odd")
         windows = sliding_window_view(padded, len(taps))[-run.start % factor :: factor]
         first = ceil(run.start / factor)
-        coarse[first : first + len(windows)] = np.einsum("ij,j->i", windows, taps / taps.sum())
+        coarse[first : first + len(windows)] = np.einsum("ij,j->i", windows, taps)
     return coarse
 
 
@@ -52,6 +54,7 @@ class Resampler:
         Those are NaN in a gap.
         """
         block, timeline = Recording.joined([self._held, block]), self._timeline
+        require_one_run(block)
         count = len(block) if timeline.step else timeline.rows_on_grid(block)
         rest = block[count:]
         positions, grid = self._advance(block[:count], last and not len(rest))

@@ -5,7 +5,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from io import BufferedIOBase, IncrementalNewlineDecoder, StringIO
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 
 import chardet
 import numpy as np
@@ -13,7 +13,9 @@ import pandas as pd
 
 from echoshift.recordings import cells
 from echoshift.recordings.columns import Column, locate, named_alike
+from echoshift.recordings.options import Reading
 from echoshift.recordings.recording import Sheet
+from echoshift.recordings.stamps import spellings
 
 BLOCK_BYTES = 2**22  # Read at a time. A pipe gives what it has, which may be one line.
 HEADER_LINES = 1000  # The header must lie within these.
@@ -21,10 +23,7 @@ _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _NUMERALS = frozenset("-0123456789")  # A line that starts with one is a row.
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//|```)")  # A spreadsheet's #N/A is a cell.
-_DATA = re.compile(r'(^|[\t;|, "])([+\-−]?[.,]?\d[\d.eEdD+\-−:/]*|NA|[nN]a[nN])($|[\t;|, "])')
 _TOTALS = re.compile(r'\W*((grand )?totals?|sum|mean|average)"?[\t;|, ]', re.IGNORECASE)
-# Before version 3.1, pandas' default parser could be wrong in the last digit.
-_EXACT = {"float_precision": "round_trip"} if pd.__version__.split(".")[:2] < ["3", "1"] else {}
 Lines = dict[int, str]
 Way = tuple[str, list[Column]]
 
@@ -33,7 +32,9 @@ def _blocks(stream: BufferedIOBase) -> Iterator[Lines]:
     block = stream.read1(BLOCK_BYTES)
     encoding = chardet.detect(block[: 2**16], include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
-        raise ValueError("it is neither NetCDF nor text; save a workbook as CSV first")
+        raise ValueError(
+            "it is not text or NetCDF, and its name does not end in .xlsx, .parquet or .mat"
+        )
     decode = codecs.getincrementaldecoder(encoding.replace("ascii", "utf-8"))("replace")
     decoder, rest, count = IncrementalNewlineDecoder(decode, translate=True), "", 1
     while block or rest:
@@ -52,6 +53,7 @@ def _split(line: str, separator: str) -> list[str]:
 def _as_header(line: str, wanted: Sequence[Column]) -> list[Way]:
     """Each way to divide a line so that it names every wanted column."""
     line = line[comment.end() :] if (comment := _COMMENT.match(line)) else line
+    line = re.sub(r'^\((".*")\)\s*$', r"\1", line)  # Some solvers write it as a list.
     ways = [(separator, _split(line, separator)) for separator in _SEPARATORS]
     # Between spaces, a name may hold a space before its unit, or if the gaps are wider.
     ways += [(" ", re.split(gap, line.strip())) for gap in (r"\s+(?![\s(\[])", r"\s{2,}|\t")]
@@ -59,33 +61,66 @@ def _as_header(line: str, wanted: Sequence[Column]) -> list[Way]:
     return [way for way in titled if all(named_alike(each, way[1]) for each in wanted)]
 
 
-def _fits(line: str, separator: str, names: list[Column], wanted: Sequence[Column]) -> bool:
-    """Whether a line has the header's width, and numbers or nothing in the wanted columns."""
-    row = _split(line, separator)
-    if any(row[len(names) :]) or (separator == " " and len(row) < len(names)):
+def _is_number(cell: str) -> bool:
+    """A width such as 20d begins like a number, but is none."""
+    return bool(cells.NUMBER.fullmatch(cell)) or cell in cells.TRUTHS
+
+
+def _filled(line: str, separator: str) -> set[int]:
+    """Return the columns in which a line has a number or a time."""
+    row = enumerate(_split(line, separator))
+    return {i for i, cell in row if _is_number(cell) or (cell[:1].isdigit() and spellings(cell))}
+
+
+def _fits(line: str, way: Way, wanted: Sequence[Column], codes: Sequence[str]) -> bool:
+    """Whether a line has the header's width, and numbers or gaps in the wanted columns."""
+    row, names = _split(line, way[0]), way[1]
+    if any(row[len(names) :]) or (way[0] == " " and len(row) < len(names)) or _COMMENT.match(line):
         return False
-    found = (cell for each in wanted for i in named_alike(each, names) for cell in row[i : i + 1])
-    return all(cells.NUMBER.fullmatch(cell) or cell.lower() in cells.MISSING for cell in found)
+    own = [cell for each in wanted for i in named_alike(each, names) for cell in row[i : i + 1]]
+    blank = [cell in codes or cell.lower() in cells.MISSING for cell in own]
+    marked = any(cell in codes or cell.lower() in ("na", "nan") for cell in own)
+    given = all(gap or _is_number(cell) for cell, gap in zip(own, blank, strict=True))
+    return given and (marked or bool(_filled(line, way[0])))
+
+
+def _numbered(lines: Iterator[tuple[int, str]], wanted: Sequence[Column]) -> tuple[int, int, Way]:
+    """Return the first line of numbers, with its columns named 1, 2 and so on."""
+    for number, line in islice(lines, HEADER_LINES):
+        for separator in _SEPARATORS if not _COMMENT.match(line) else ():
+            names = [Column(str(k + 1)) for k in range(len(_split(line, separator)))]
+            known = all(named_alike(each, names) for each in wanted)
+            whole = len(names) > 1 or separator == _SEPARATORS[-1]
+            if known and whole and _fits(line, (separator, names), wanted, ()):
+                return number, number, (separator, names)
+    raise ValueError(f"no line has numbers in the columns {', '.join(map(str, wanted))}")
 
 
 def _find_header(
-    lines: Iterator[tuple[int, str]], wanted: Sequence[Column], codes: Sequence[str]
+    lines: Iterator[tuple[int, str]], wanted: Sequence[Column], how: Reading
 ) -> tuple[int, int, Way]:
-    """The numbers of the header and of the first row of data, and how they divide."""
+    """Return the numbers of the header and of the first row of data, and how they divide.
+
+    The header is the last line that names the columns before a line has numbers in them. A line
+    between the two is data only if it has a number or a time where that line has one.
+    """
     ways: list[Way] = []
-    header, doubtful, names = 0, None, list[str]()
+    header, between, names, numeric = 0, Lines(), list[str](), False
     for number, line in islice(lines, HEADER_LINES):
-        is_data = _DATA.search(line) or {*codes} & {*re.split(r'[\t;|, "]', line)}
-        if ways and is_data and not _COMMENT.match(line):
-            if fitting := [way for way in ways if _fits(line, *way, wanted)]:
-                return header, number, fitting[0]
-            doubtful, ways = (header, number, ways[0]), []  # Unless that header was a title.
-        if found := _as_header(line, wanted):
-            ways, header = found, number
-        elif re.search(r"[^\W\d]", line) and not is_data:
+        if way := next((each for each in ways if _fits(line, each, wanted, how.codes)), None):
+            filled = _filled(line, way[0])
+            alike = (n for n, text in between.items() if filled & _filled(text, way[0]))
+            return header, next(alike, number), way
+        if how.header in (None, number) and (found := _as_header(line, wanted)):
+            ways, header, between = found, number, {}
+        elif any(_filled(line, mark) for mark in _SEPARATORS) and not _COMMENT.match(line):
+            between[number], numeric = line, True
+        elif re.search(r"[^\W\d]", line) and how.header in (None, number):
             names = max(names, *(_split(line, mark) for mark in _SEPARATORS[:-1]), key=len)
-    if doubtful:
-        return doubtful
+    if ways and between:  # Reading it will name what is wrong.
+        return header, min(between), ways[0]
+    if numeric and not names and not ways:
+        raise ValueError("no line names its columns: give them by number, such as --output 2")
     if not ways:
         locate(wanted, list(map(Column.of, names)))
     raise ValueError("it has no rows of numbers")
@@ -96,7 +131,7 @@ def _frame(
 ) -> pd.DataFrame:
     # A spare column, announced by a first line of its own, catches rows that are too long.
     spare = ("- " if separator == " " else separator) * width + "-"
-    options = {"sep": r"\s+" if separator == " " else separator, "decimal": mark, **_EXACT}
+    options = {"sep": r"\s+" if separator == " " else separator, "decimal": mark}
     try:
         frame = pd.read_csv(
             StringIO("\n".join([spare, *lines.values(), ""])),
@@ -126,39 +161,49 @@ def _frame(
     return frame.drop(columns=width)
 
 
-def read_table(stream: BufferedIOBase, wanted: Sequence[Column], codes: Sequence[str]) -> Sheet:
-    """Reads as far as the first row of data. `codes` are words that stand for a missing value."""
-    blocks, head = _blocks(stream), Lines()
+def _counts_its_columns(line: str) -> bool:
+    """Whether a line is the header 0,1,2 or 1,2,3 that pandas writes for unnamed columns."""
+    numbers = re.findall(r"[^\t;|, ]+", line)
+    return any(numbers == [str(k + start) for k in range(len(numbers))] for start in (0, 1))
+
+
+def read_table(stream: BufferedIOBase, wanted: Sequence[Column], how: Reading) -> Sheet:
+    """Read as far as the first row of data. Columns that are wanted by number need no header."""
+    blocks, head, codes = _blocks(stream), Lines(), how.codes
 
     def remembered() -> Iterator[tuple[int, str]]:
         for block in blocks:
             head.update(block)
             yield from block.items()
 
-    header, start, (separator, names) = _find_header(remembered(), wanted, codes)
+    first = next(lines := remembered(), (1, ""))
+    by_number = all(each.name.isdigit() for each in wanted) and not _counts_its_columns(first[1])
+    if how.header == 0 or (how.header is None and by_number):
+        header, start, (separator, names) = _numbered(chain([first], lines), wanted)
+    else:
+        header, start, (separator, names) = _find_header(chain([first], lines), wanted, how)
     headings = [head[number] for number in range(header, start)]  # Repeated after a restart.
     below = (_split(line, separator) for line in headings[1:] if not _COMMENT.match(line))
     if units := next((row for row in below if len(row) == len(names)), None):
-        names = [Column.of(n.name, unit.strip("-=:")) for n, unit in zip(names, units, strict=True)]
+        units = [re.sub(r"^(\d+[a-z]|[\d.eE+-]+)$", "", unit).strip("-=:") for unit in units]
+        names = [Column.of(each.name, unit) for each, unit in zip(names, units, strict=True)]
 
     def is_row(number: int, line: str) -> bool:
         if _TOTALS.match(line) and not _TOTALS.match(head[start]):
             raise ValueError(f"line {number} looks like a row of totals: remove it")
         nonlocal header
-        header = number if line == headings[0] else header
+        header = number if [line] == headings[:1] else header
         blank = not line.strip() and len(names) > 1  # With one column, it is a missing value.
         return not (blank or [line] == headings[number - header :][:1] or _COMMENT.match(line))
 
-    sample = pd.DataFrame(
-        _split(head[n], separator) for n in range(start, start + 200) if n in head
-    )
+    sample = (_split(head[n], separator) for n in range(start, start + 200) if n in head)
     numeric = [
-        column[column.str.fullmatch(cells.NOT_A_DATE, na=False)] for _, column in sample.items()
+        pd.Series([cell for cell in column if re.fullmatch(cells.NOT_A_DATE, cell)], dtype="string")
+        for column in zip_longest(*sample, fillvalue="")
     ]
-    every = pd.concat(numeric).astype("string")
-    mark = cells.decimal_mark(every) or "," * int(
-        separator == ";" and every.str.contains(",").any()
-    )
+    every = pd.concat(numeric)
+    mark = how.decimal or cells.decimal_mark(every)
+    mark = mark or "," * int(separator == ";" and every.str.contains(",").any())
 
     def frames() -> Iterator[pd.DataFrame]:
         for block in chain([{n: head[n] for n in head if n >= start}], blocks):
@@ -169,5 +214,5 @@ def read_table(stream: BufferedIOBase, wanted: Sequence[Column], codes: Sequence
                     rows, separator, len(names), mark if mark and separator != "," else ".", codes
                 )
 
-    marks = {i: cells.decimal_mark(column) for i, column in enumerate(numeric)}
+    marks = {i: how.decimal or cells.decimal_mark(column) for i, column in enumerate(numeric)}
     return Sheet(names, frames(), [marks.get(i) or mark for i in range(len(names))])

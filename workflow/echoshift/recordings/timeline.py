@@ -25,7 +25,7 @@ class Timeline:
     """Takes a recording a block at a time."""
 
     def __init__(self, sampling: Sampling, first: Recording) -> None:
-        self.interval = sampling.interval_for(first)
+        self._sampling, self.interval = sampling, sampling.interval_for(first)
         self.step: float | None = None  # The recording's own, once it has left the grid.
         self.end = -float(_GAP)  # The last row's position.
         self.gaps, self.dropouts, self.uneven = Places(), Places(), False
@@ -34,7 +34,7 @@ class Timeline:
     def _steps(self, block: Recording) -> tuple[NDArray[np.intp], Array]:
         """The rows that have a time, and the step to each. The first of all is NaN."""
         timed = np.flatnonzero(~np.isnan(block.time))
-        return timed, np.diff(block.seconds[timed], prepend=self._time)
+        return timed, self._sampling.steps(block, self._sampling.times(block)[timed], self._time)
 
     def rows_on_grid(self, block: Recording) -> int:
         """How many can be placed without knowing the recording's rate."""
@@ -79,5 +79,5 @@ class Timeline:
         self.gaps.add(block, rows[starts & ~np.isnan(steps)])
         self.dropouts.add(block, rows[~starts & (steps > 1.95 * max(1, own / self.interval))])
         self.uneven |= bool((positions[rows] % 1).any())
-        self._time, self.end = block.seconds[rows[-1]], positions[rows[-1]]
+        self._time, self.end = self._sampling.times(block[rows[-1:]])[0], positions[rows[-1]]
         return positions

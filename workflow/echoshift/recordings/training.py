@@ -1,6 +1,7 @@
 """Recordings as segments to learn from: cleaned, on the grid, with labels at their own times."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from echoshift.esn.interpolation import LONGEST_STEP
 from echoshift.esn.readout import Array
 from echoshift.esn.segments import Segment, runs
 from echoshift.recordings.cleaning import Missing, cleaned
+from echoshift.recordings.glitches import without_glitches
 from echoshift.recordings.recording import Recording
 from echoshift.recordings.resampling import Resampler
 from echoshift.recordings.sampling import Sampling
@@ -85,9 +87,8 @@ def as_segments(
     if len(inputs) != len(outputs):
         raise ValueError(f"X has {len(inputs)} sequences, but y has {len(outputs)}")
     segments = []
-    for recording, labelled in zip(
-        cleaned(inputs, missing), cleaned(outputs, missing), strict=True
-    ):
+    sides = without_glitches(cleaned(inputs, missing), cleaned(outputs, missing), missing)
+    for recording, labelled in zip(*sides, strict=True):
         positions, grid = on_grid(recording, sampling)
         if len(grid):
             positions = label_positions(labelled, recording, positions)
@@ -98,9 +99,24 @@ def as_segments(
     return segments
 
 
+def screened(
+    recordings: Sequence[Recording],
+    outputs: int,
+    missing: Missing,
+    limits: Array | None = None,
+    spared: int = 0,
+) -> list[Recording]:
+    """Return series without codes and glitches. The first columns are outputs, the rest inputs."""
+    recordings = cleaned(recordings, missing, limits)
+    sides = ([each.take(part) for each in recordings] for part in np.s_[outputs:, :outputs])
+    pairs = zip(recordings, *without_glitches(*sides, missing, spared), strict=True)
+    return [replace(each, values=np.hstack([y.values, u.values])) for each, u, y in pairs]
+
+
 def as_sequences(
     recordings: Sequence[Recording], sampling: Sampling, missing: Missing = ()
 ) -> list[Array]:
     """The unbroken runs of the recordings on the grid."""
-    grids = (on_grid(recording, sampling)[1] for recording in cleaned(recordings, missing))
+    width = recordings[0].values.shape[1]
+    grids = (on_grid(each, sampling)[1] for each in screened(recordings, width, missing))
     return [grid[run] for grid in grids for run in runs(grid)]

@@ -1,24 +1,27 @@
-"""Results for a recording's rows, written a block at a time as CSV or NetCDF."""
+"""Results for a recording's rows, written a block at a time as CSV, Parquet or NetCDF."""
 
 import csv
 import gzip
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TextIO
 
 import netCDF4
 import numpy as np
-from numpy.typing import NDArray
-from xarray.coding.times import decode_cf_datetime
+import pandas as pd
 
 from echoshift.esn.readout import Array
 from echoshift.files import netcdf, provenance
 from echoshift.files.atomic import is_stream, replacing
 from echoshift.files.spreadsheets import as_cell
-from echoshift.recordings.reading import STANDARD_STREAM
-from echoshift.recordings.recording import Clock, Recording
+from echoshift.recordings.dates import dates_of, is_dated
+from echoshift.recordings.frames import WORKBOOKS
+from echoshift.recordings.reading import PARQUET, STANDARD_STREAM
+from echoshift.recordings.recording import Recording
 
 Blocks = Iterable[tuple[Recording, Sequence[Array]]]
 """Rows of the recording, and the values of each column for them."""
@@ -39,29 +42,40 @@ def _cells(values: Array) -> list[str]:
     return ["" if text == "nan" else text for text in map(repr, values.tolist())]
 
 
-def decoded(time: Array, clock: Clock | None) -> NDArray[Any] | None:
-    """Times as dates, if they are any. A month or a year has no fixed length, so those are none."""
-    if (
-        not clock
-        or " since " not in clock.units
-        or clock.units.lower().startswith(("month", "year"))
-    ):
-        return None
-    return decode_cf_datetime(time, clock.units, clock.calendar or None)
+def _dates(rows: Recording) -> Any:
+    """Return the dates of the rows that have a time, and which rows those are."""
+    known = np.flatnonzero(~np.isnan(rows.time))
+    return (dates_of(rows[known]) if len(known) else pd.DatetimeIndex([])), known
 
 
-def _time_cells(time: Array, clock: Clock) -> list[str]:
-    known = ~np.isnan(time)
-    if (dates := decoded(time[known], clock)) is None:
-        return [cell.removesuffix(".0") for cell in _cells(time)]
-    cells = np.full(len(time), "", object)
-    if dates.dtype.kind == "M":
-        exact = (dates + np.timedelta64(500, "ns")).astype("datetime64[us]")
-        zone = "Z" if clock.units.endswith("Z") else ""
-        cells[known] = [text.removesuffix(".000000") + zone for text in exact.astype(str).tolist()]
+def _time_cells(rows: Recording) -> list[str]:
+    if not is_dated(rows.clock):
+        return [cell.removesuffix(".0") for cell in _cells(rows.time)]
+    (dates, known), cells = _dates(rows), np.full(len(rows), "", object)
+    if isinstance(dates, pd.DatetimeIndex) and dates.tz is None:
+        zone = "Z" if rows.clock and rows.clock.units.endswith("Z") else ""
+        cells[known] = [re.sub(r"\.0+$", "", text) + zone for text in dates.values.astype(str)]
     else:
         cells[known] = [date.isoformat() for date in dates]
     return list(cells)
+
+
+def _quoted(cells: Sequence[str]) -> Sequence[str]:
+    if not re.search(r'[,"\n]', "".join(cells)):
+        return cells
+    return ['"' + cell.replace('"', '""') + '"' for cell in cells]
+
+
+def _keys(rows: Recording) -> dict[str, Sequence[str]]:
+    """Return the cells that say which run and time a row has, as the user had them."""
+    keys: dict[str, Sequence[str]] = {}
+    if run := rows.sequence:
+        keys[run.name] = [str(run.number) if run.label is None else as_cell(run.label)] * len(rows)
+    if rows.clock and rows.stamps is not None:
+        keys |= dict(zip(rows.clock.titles, rows.stamps.T.tolist(), strict=True))
+    elif rows.clock:
+        keys[rows.clock.name] = _time_cells(rows)
+    return keys
 
 
 @contextmanager
@@ -80,14 +94,10 @@ def _text_file(path: Path) -> Iterator[TextIO]:
 def _write_csv(path: Path, names: Sequence[str], blocks: Blocks) -> None:
     with _text_file(path) as file:
         for index, (rows, values) in enumerate(blocks):
-            keys = {}
-            if rows.sequence:
-                keys[rows.sequence[0]] = [str(rows.sequence[1])] * len(rows)
-            if rows.clock:
-                keys[rows.clock.name] = _time_cells(rows.time, rows.clock)
+            keys = _keys(rows)
             if not index:
                 csv.writer(file, lineterminator="\n").writerow(map(as_cell, [*keys, *names]))
-            lines = zip(*keys.values(), *map(_cells, values), strict=True)
+            lines = zip(*map(_quoted, keys.values()), *map(_cells, values), strict=True)
             file.write("\n".join(map(",".join, lines)) + "\n")
             file.flush()
 
@@ -102,7 +112,9 @@ def _define(
     file: Any, columns: dict[str, str], rows: Recording, values: Sequence[Array]
 ) -> list[Any]:
     along = _legal(rows.clock.name) if rows.clock else "row"
-    dimensions = [rows.sequence[0], along] if rows.sequence else [along]
+    run = rows.sequence
+    along = "row" if run and run.label is not None else along  # A table's runs share no times.
+    dimensions = [run.name, along] if run and run.label is None else [along]
     for dimension in dimensions:
         file.createDimension(dimension, None)
     variables = []
@@ -111,8 +123,10 @@ def _define(
         layout = {"fill_value": fill, "chunksizes": [1, 4096][-len(dimensions) :]}
         variables.append(file.createVariable(_legal(name), kind, dimensions, **layout))
         variables[-1].long_name = long_name
+    if run and run.label is not None:
+        file.createVariable(_legal(run.name), str, [along]).long_name = "run"
     if clock := rows.clock:
-        variables.append(file.createVariable(along, "f8", [along], chunksizes=[4096]))
+        variables.append(file.createVariable(_legal(clock.name), "f8", [along], chunksizes=[4096]))
         meaning = {"long_name": "time", "units": clock.units, "calendar": clock.calendar}
         variables[-1].setncatts({key: text for key, text in meaning.items() if text})
     file.setncatts(provenance.attributes() | {"format_version": netcdf.FORMAT_VERSION})
@@ -125,19 +139,56 @@ def _write_netcdf(path: Path, columns: dict[str, str], blocks: Blocks) -> None:
         sequence, start = None, 0
         for rows, values in blocks:
             variables = variables or _define(file, columns, rows, values)
-            if rows.sequence != sequence:
-                sequence, start = rows.sequence, 0
+            run = rows.sequence
+            if run and run.label is None and run != sequence:
+                sequence, start = run, 0
             span = slice(start, start + len(rows))
+            if run and run.label is not None:
+                file[_legal(run.name)][span] = np.full(len(rows), run.label, object)
             for variable, column in zip(variables, values, strict=False):
-                variable[(sequence[1], span) if sequence else span] = column
+                variable[(sequence.number, span) if sequence else span] = column
             if rows.clock:
                 variables[-1][span] = rows.time
             start = span.stop
 
 
+def _typed(rows: Recording, names: Sequence[str], values: Sequence[Array]) -> pd.DataFrame:
+    """Return a block with its times as dates or numbers, and as text only in a rare calendar."""
+    table: dict[str, Any] = {}
+    if run := rows.sequence:
+        table[run.name] = [run.number if run.label is None else run.label] * len(rows)
+    if clock := rows.clock:
+        table[clock.name] = rows.time
+        if is_dated(clock):
+            dates, known = _dates(replace(rows, stamps=None))
+            if not isinstance(dates, pd.DatetimeIndex):
+                table[clock.name] = _time_cells(rows)
+            else:
+                in_utc = clock.units.endswith("Z") and not clock.zone
+                dates = dates.tz_localize("UTC") if in_utc else dates
+                table[clock.name] = pd.Series(dates, known).reindex(range(len(rows)))
+    return pd.DataFrame(table | dict(zip(names, values, strict=True)))
+
+
+def _write_parquet(path: Path, names: Sequence[str], blocks: Blocks) -> None:
+    import pyarrow
+    from pyarrow.parquet import ParquetWriter
+
+    with replacing(path) as partial, ExitStack() as stack:
+        writer = None
+        for rows, values in blocks:
+            table = pyarrow.Table.from_pandas(_typed(rows, names, values), preserve_index=False)
+            writer = writer or stack.enter_context(ParquetWriter(partial, table.schema))
+            writer.write_table(table.cast(writer.schema))
+
+
 def write_rows(path: Path, columns: dict[str, str], blocks: Blocks) -> None:
-    """NetCDF if the name ends in .nc. An error in any block leaves an existing file as it was."""
-    if path.suffix.lower() == ".nc":
+    """Write NetCDF, Parquet or CSV, by the name. An error leaves an existing file as it was."""
+    if (suffix := path.suffix.lower()) in (*WORKBOOKS, ".mat"):
+        raise ValueError(f"{path} cannot be written: name a .csv, .parquet or .nc file")
+    if suffix == ".nc":
         _write_netcdf(path, columns, blocks)
+    elif suffix in PARQUET:
+        _write_parquet(path, list(columns), blocks)
     else:
         _write_csv(path, list(columns), blocks)

@@ -10,7 +10,9 @@ from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from echoshift.recordings.cleaning import Missing, without_codes
-from echoshift.recordings.forms import Data, Layout, is_flat, shaped_like
+from echoshift.recordings.forms import Data, Layout, in_order_of, is_flat, require_time, shaped_like
+from echoshift.recordings.recording import Recording
+from echoshift.recordings.runs import Runs
 from echoshift.recordings.training import in_rows_of
 from echoshift.sensor import model_file
 from echoshift.sensor.model import MOST_INPUTS, MOST_OUTPUTS, Sensor, Settings
@@ -36,6 +38,9 @@ class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     missing: further codes for a missing value, or "none" to take every number as measured.
     predict_warm_up: whether to give rough values instead of NaN while the model warms up, as
         scikit-learn's named scorers need.
+    time: the column that holds the time, or "none" to take the rows as evenly spaced. By default it
+        is the index, or a column that holds dates or is called time.
+    runs: the column, index level or dimension that tells independent runs apart.
 
     >>> time = np.arange(3000) / 10
     >>> u = np.sin(time) + np.sin(0.37 * time)
@@ -53,15 +58,19 @@ class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         seed: int = 0,
         missing: Missing = None,
         predict_warm_up: bool = False,
+        time: str | None = None,
+        runs: str | None = None,
     ) -> None:
         self.mu, self.members, self.size, self.washout = mu, members, size, washout
         self.seed, self.missing, self.predict_warm_up = seed, missing, predict_warm_up
+        self.time, self.runs = time, runs
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.one_d_array = tags.target_tags.multi_output = (
             True
         )
+        tags.input_tags.three_d_array = True
         return tags
 
     def _take(self, sensor: Sensor) -> Self:
@@ -76,21 +85,35 @@ class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def sensor(self) -> Sensor:
-        """Return what was fitted, with the parameters as they are now."""
+        """Return what was fitted. Only `missing` and `predict_warm_up` act without a new fit."""
         check_is_fitted(self)
-        return replace(self.sensor_, settings=Settings(**self.get_params()))
+        live = {"missing": self.missing, "predict_warm_up": self.predict_warm_up}
+        return replace(self.sensor_, settings=self.sensor_.settings._replace(**live))
 
     def fit(self, X: Data, y: Data) -> Self:
         """Learn the source, and forget any earlier target. Predictions then reuse it as it is."""
-        layouts = Layout.of(X, "X", MOST_INPUTS), Layout.of(y, "y", MOST_OUTPUTS)
-        recordings = layouts[0].read(X), layouts[1].read(y)
-        return self._take(
-            Sensor.fit(*recordings, layouts, is_flat(y), Settings(**self.get_params()))
+        if y is None:
+            raise ValueError("TransferESN requires y to be passed, but the target y is None")
+        runs = Runs(X, self.runs, required=True)
+        X, y = runs.split(X), runs.split(y)
+        layouts = (
+            Layout.of(X, "X", MOST_INPUTS, self.time),
+            Layout.of(y, "y", MOST_OUTPUTS, self.time),
         )
+        require_time(inputs := layouts[0].read(X), self.time)
+        outputs, settings = in_order_of(inputs, layouts[1].read(y)), Settings(**self.get_params())
+        return self._take(Sensor.fit(inputs, outputs, layouts, is_flat(y), settings))
+
+    def _read(self, X: Data, y: Data) -> tuple[list[Recording], list[Recording]]:
+        sensor = self.sensor()
+        runs = Runs(X, sensor.settings.runs)
+        inputs = sensor.inputs.read(runs.split(X))
+        return inputs, [] if y is None else in_order_of(inputs, sensor.outputs.read(runs.split(y)))
 
     def _adapted(self, X: Data, y: Data, keep: bool) -> Self:
         sensor = self.sensor()
-        return clone(self)._take(sensor.adapt(sensor.inputs.read(X), sensor.outputs.read(y), keep))
+        sensor = replace(sensor, settings=sensor.settings._replace(mu=self.mu))
+        return clone(self)._take(sensor.adapt(*self._read(X, y), keep))
 
     def adapt(self, X: Data, y: Data) -> Self:
         """A new model for this target, from the source and not from any earlier target."""
@@ -110,18 +133,25 @@ class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def _answers(self, X: Data, measured: Data = None) -> list[Answer]:
         sensor = self.sensor()
-        inputs = sensor.inputs.read(X)
+        inputs, outputs = self._read(X, measured)
         if measured is None:
             return [whole_answer(sensor, each) for each in inputs]
-        if len(outputs := sensor.outputs.read(measured)) != len(inputs):
+        if len(outputs) != len(inputs):
             raise ValueError(f"X has {len(inputs)} sequences, but `measured` has {len(outputs)}")
         return [
             whole_answer(sensor, own, without_codes(in_rows_of(own, given), self.missing))
             for own, given in zip(inputs, outputs, strict=True)
         ]
 
-    def _shaped(self, X: Data, results: list[Data]) -> Data:
-        return shaped_like(X, results, self.sensor_.outputs.names, self.sensor_.flat)
+    def _shaped(self, X: Data, answers: list[Answer], part: str) -> Data:
+        """Return one part of the answers in the form of X, and in the order of its rows."""
+        sensor, runs = self.sensor_, Runs(X, self.sensor_.settings.runs)
+        arrays = (getattr(a, part)[:: -1 if a.rows.was_reversed else 1] for a in answers)
+        names, flat = (
+            ([part], True) if part == "extrapolated" else (sensor.outputs.names, sensor.flat)
+        )
+        results = [each.reshape(len(each), -1) for each in arrays]
+        return runs.in_rows(shaped_like(runs.split(X), results, names, flat))
 
     def predict(self, X: Data, measured: Data = None) -> Data:
         """Return the outputs for each row of X, in the same form.
@@ -129,22 +159,21 @@ class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         `measured` holds the outputs that have been measured, and NaN elsewhere. Each is used from
         its own row on, to set the model's state. Until then, a row is NaN while the model warms up.
         """
-        return self._shaped(X, [answer.value for answer in self._answers(X, measured)])
+        return self._shaped(X, self._answers(X, measured), "value")
 
     def predict_band(self, X: Data, measured: Data = None) -> tuple[Data, Data]:
         """Return the low and high edges of a band that should hold 90% of the true values."""
         found = self._answers(X, measured)
-        return self._shaped(X, [a.low for a in found]), self._shaped(X, [a.high for a in found])
+        return self._shaped(X, found, "low"), self._shaped(X, found, "high")
 
     def extrapolated(self, X: Data) -> Data:
-        """For each row, whether its inputs are unlike any that the model was fitted on."""
-        flags = [answer.extrapolated[:, None] for answer in self._answers(X)]
-        return shaped_like(X, flags, ["extrapolated"], flat=True)
+        """For each row, whether its inputs are unfamiliar, or it rests on a filled-in one."""
+        return self._shaped(X, self._answers(X), "extrapolated")
 
     def score(self, X: Data, y: Data) -> float:
         """R² over the rows that have both a prediction and a value, averaged over the outputs."""
         sensor = self.sensor()
-        truth, value, _, _ = at_labels(sensor, sensor.inputs.read(X), sensor.outputs.read(y))
+        truth, value, _, _ = at_labels(sensor, *self._read(X, y))
         return float(
             np.mean(1 - np.nanmean((value - truth) ** 2, axis=0) / np.nanvar(truth, axis=0))
         )
@@ -154,7 +183,7 @@ class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         sensor = self.sensor()
         if X is None:
             return summary(sensor)
-        return summary(sensor, Tested.of(sensor, sensor.inputs.read(X), sensor.outputs.read(y)))
+        return summary(sensor, Tested.of(sensor, *self._read(X, y)))
 
     def save(self, path: str | PathLike[str]) -> None:
         model_file.write(Path(path), self.sensor())

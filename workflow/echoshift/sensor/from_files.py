@@ -15,8 +15,9 @@ from echoshift.files.atomic import is_stream, replacing_all
 from echoshift.files.models import is_model
 from echoshift.files.plots import signature
 from echoshift.messages import held_back, notes
-from echoshift.recordings.cleaning import Missing, as_codes, split_codes, without_codes
+from echoshift.recordings.cleaning import Missing, as_codes, without_codes
 from echoshift.recordings.columns import Column
+from echoshift.recordings.options import Reading, split_options
 from echoshift.recordings.reading import STANDARD_STREAM, read_file, read_whole
 from echoshift.recordings.recording import Recording
 from echoshift.recordings.resampling import describe_clock
@@ -60,15 +61,16 @@ def fit_files(
     target: Sequence[Path] = (),
     test: Sequence[Path] = (),
     sweep: Path | None = None,
-    time: str | None = None,
     missing: Missing = None,
-    **settings: float | None,
+    **settings: Any,
 ) -> str:
     """`echoshift fit`: write the model, its plots and its sweep, or none. Gives the report."""
     from echoshift.sensor.plot import one_page  # Spares `predict` the import of matplotlib.
 
+    how, settings = split_options(settings, missing)
+
     def read(paths: Sequence[Path], columns: Sequence[Column]) -> tuple[Recordings, Recordings]:
-        found = read_whole(paths, columns, time, split_codes(missing)[1])
+        found = read_whole(paths, columns, how)
         X, y = ([r.take(part) for r in found] for part in np.s_[: len(input), len(input) :])
         return X, y
 
@@ -95,7 +97,7 @@ def fit_files(
 
 
 def _predictions(
-    sensor: Sensor, path: Path, time: str | None, live: bool, measured: Sequence[str]
+    sensor: Sensor, path: Path, how: Reading, live: bool, measured: Sequence[str]
 ) -> Iterator[tuple[Recording, list[Any]]]:
     known, missing = sensor.outputs.columns, sensor.settings.missing
     if unknown := [name for name in measured if Column.of(name).name not in sensor.outputs.names]:
@@ -115,7 +117,7 @@ def _predictions(
         values[:, outputs] = without_codes(block.values[:, count:], missing)
         return block.take(slice(count)), values
 
-    blocks, answered, seen = read_file(path, columns, time, split_codes(missing)[1]), False, False
+    blocks, answered, seen = read_file(path, columns, how), False, False
     for _, sequence in groupby(blocks, lambda block: block.sequence):
         for answer in answers(sensor, map(split, sequence)):
             if live and not seen:
@@ -134,16 +136,20 @@ def predict_file(
     model: Path,
     file: Path,
     out: Path,
-    time: str | None = None,
     missing: Sequence[str] = (),
     measured: Sequence[str] = (),
+    **reading: Any,
 ) -> None:
     """`echoshift predict`. Codes that were declared for the fit still count."""
     sensor = model_file.read(model)
     codes = [*as_codes(sensor.settings.missing), *missing]
     sensor = replace(sensor, settings=sensor.settings._replace(missing=codes))
-    flag = "whether the inputs are unlike any that the model was fitted on"
+    flag = "whether the inputs are unfamiliar, or the row rests on one that was filled in"
     columns = band_columns(sensor.outputs.names, extrapolated=flag)
     live = file == STANDARD_STREAM or is_stream(file)
     with nullcontext() if live else held_back():
-        write_rows(out, columns, _predictions(sensor, file, time, live, measured))
+        write_rows(
+            out,
+            columns,
+            _predictions(sensor, file, split_options(reading, codes)[0], live, measured),
+        )

@@ -28,6 +28,9 @@ from echoshift.sensor.views import input_scalings
 # Limits on memory and time, well above what the method is of use for.
 MOST_INPUTS, MOST_OUTPUTS, LARGEST_SIZE, MOST_MEMBERS = 500, 100, 2000, 100
 MOST_SHARING = 8  # Outputs of one model. The cost of training grows as their cube.
+SHORT_STRETCH = (
+    50  # Rows between regular pauses. After fewer, a new warm-up would leave no answers.
+)
 Recordings = Sequence[Recording]
 
 
@@ -41,6 +44,8 @@ class Settings(NamedTuple):
     seed: int = 0
     missing: Missing = None
     predict_warm_up: bool = False
+    time: str | None = None
+    runs: str | None = None
 
     def check(self) -> None:
         if not (1 <= self.members <= MOST_MEMBERS and 1 <= self.size <= LARGEST_SIZE):
@@ -115,6 +120,12 @@ class Sensor:
     def washout(self) -> int:
         return max(each.washout for each in self.ensembles)
 
+    @property
+    def reach(self) -> int:
+        """The rows after an input for which the answer still rests on it."""
+        tasks = (each.task for each in self.sources)
+        return min(max(int(t.view.dead_times.max()) + t.timescale for t in tasks), self.washout)
+
     @classmethod
     def fit(
         cls,
@@ -125,7 +136,7 @@ class Sensor:
         settings: Settings,
     ) -> Sensor:
         settings.check()
-        segments = as_segments(X, y, sampling := Sampling.of(X), settings.missing)
+        segments = as_segments(X, y, sampling := Sampling.of(X, SHORT_STRETCH), settings.missing)
         _require_variation(segments, layouts, "source")
         groups, options = (
             _groups(segments),
@@ -159,7 +170,7 @@ class Sensor:
             )
         # A source without times takes the target's rate as its own.
         sampling = self.sampling
-        if sampling.counts and not (own := Sampling.of(X)).counts:
+        if sampling.counts and not (own := Sampling.of(X, SHORT_STRETCH)).counts:
             sampling = own
         segments = as_segments(X, y, sampling, self.settings.missing)
         if keep and self.target:
@@ -179,7 +190,7 @@ class Sensor:
             [each.inputs for each in segments]
         )
         goes_on = X[-1].clock and np.array_equal(segments[-1].inputs[-1], X[-1].values[-1])
-        end = X[-1].seconds[-1] + sampling.interval if goes_on else np.nan
+        end = sampling.moment(X[-1][-1:]) + sampling.interval if goes_on else np.nan
         return replace(
             self,
             sampling=sampling,
@@ -195,7 +206,8 @@ class Sensor:
     def _after_target(self, segments: list[Segment], first: Recording) -> list[Segment]:
         """Rows that follow the earlier target without a break need no new warm-up."""
         earlier = list(self.target or ())
-        on_time = abs(first.seconds[0] - self.target_end) <= SAME_RATE * self.sampling.interval
+        late = abs(self.sampling.moment(first) - self.target_end)
+        on_time = late <= SAME_RATE * self.sampling.interval
         if first.clock and on_time and np.array_equal(segments[0].inputs[0], first.values[0]):
             joined = Segment(*map(np.vstack, zip(earlier.pop(), segments[0], strict=True)))
             segments = [joined, *segments[1:]]

@@ -6,6 +6,7 @@ from echoshift.files import models
 from echoshift.filtering.residuals import Gains
 from echoshift.learning.stored import TYPES
 from echoshift.models.network import Entries, Network, View
+from echoshift.recordings.calendars import Calendar
 from echoshift.recordings.columns import Column
 from echoshift.recordings.forms import Layout
 from echoshift.recordings.sampling import Sampling
@@ -18,7 +19,7 @@ from echoshift.sensor.source import SourceModel
 from echoshift.sensor.validation import Sweep, Validation
 from echoshift.tasks.free_runs import FreeRuns
 
-_TYPES: list[type] = [*TYPES, Sensor, Settings, Column, Layout, Sampling, Envelope]
+_TYPES: list[type] = [*TYPES, Sensor, Settings, Column, Layout, Sampling, Calendar, Envelope]
 _TYPES += [Ensemble, Blend, Fallback, Band, Gains, Network, Entries, View]
 _TYPES += [SourceModel, FreeRuns, Validation, Sweep]
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 
+from echoshift.compiled.cache import cached
 from echoshift.esn.readout import Array
 from echoshift.esn.scaling import Scaling
 
@@ -54,7 +54,7 @@ class Envelope(NamedTuple):
         )
 
 
-@numba.njit(cache=True, nogil=True)
+@cached
 def _watch(
     inputs: Array,
     limits: Array,

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from echoshift.esn.interpolation import COINCIDENT, interpolate
 from echoshift.esn.readout import Array
 from echoshift.messages import notes
-from echoshift.recordings.cleaning import Cleaner, cleaned
+from echoshift.recordings.cleaning import Codes, cleaned
 from echoshift.recordings.recording import Places, Recording
 from echoshift.recordings.resampling import Answers, Resampler
 from echoshift.recordings.training import in_rows_of, label_positions
@@ -99,11 +99,11 @@ def answers(sensor: Sensor, blocks: Iterable[tuple[Recording, Array | None]]) ->
     blocks, limits = iter(blocks), sensor.envelope.limits
     first, given = next(blocks)
     measurements = None if given is None else _Measurements(given.shape[1])
-    cleaner, resampler = Cleaner(limits, sensor.settings.missing), Resampler(sensor.sampling, first)
+    codes, resampler = Codes(limits, sensor.settings.missing), Resampler(sensor.sampling, first)
     watched, waiting, unfamiliar = Watched(sensor), Answers(), [_Unfamiliar() for _ in limits.T]
-    blocks = chain([(first, given)], blocks)
+    blocks, last_filled = chain([(first, given)], blocks), -np.inf
     for (block, values), last in chain(zip(blocks, repeat(False)), [((first[:0], None), True)]):
-        rows, positions, grid = resampler.push(cleaner.push(block, last), last)
+        rows, positions, grid = resampler.push(codes.blanked(block), last)
         if measurements and values is not None:
             measurements.add(values)
         measured = measurements.on_grid(positions, len(grid)) if measurements else None
@@ -116,9 +116,12 @@ def answers(sensor: Sensor, blocks: Iterable[tuple[Recording, Array | None]]) ->
         for column in np.flatnonzero(flagged.any(axis=0)).tolist():
             unfamiliar[column].add(rows, column, flagged[:, column])
         if len(rows):
-            yield Answer(
-                rows, positions, mean, mean - half_width, mean + half_width, flagged.max(axis=1)
-            )
+            filled = np.where(np.isnan(rows.values).any(axis=1), positions, np.nan)
+            filled = np.fmax.accumulate(np.fmax(filled, last_filled))
+            resting = (positions - filled <= sensor.reach) & ~np.isnan(mean[:, 0])
+            doubtful, last_filled = flagged.any(axis=1) | resting, filled[-1]
+            yield Answer(rows, positions, mean, mean - half_width, mean + half_width, doubtful)
+    codes.report()
     resampler.report()
     for column, found in enumerate(unfamiliar):
         if found.places.count:

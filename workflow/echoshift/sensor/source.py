@@ -79,9 +79,10 @@ def fit_source(
     """Search every family on the source, and stack the best of each."""
     segments = [each.only(outputs) for each in segments]
     lengths = np.array([len(each.inputs) for each in segments])
-    if lengths.max() < 5 * SHORTEST_WASHOUT:
+    if lengths.max() <= SHORTEST_WASHOUT or lengths.sum() < 5 * SHORTEST_WASHOUT:
         raise ValueError(
-            f"too few rows: the longest unbroken segment has {lengths.max()}, not 50 or more"
+            f"too few rows: there are {lengths.sum()}, and the longest unbroken segment has "
+            f"{lengths.max()}. It takes 50, in segments of more than {SHORTEST_WASHOUT}"
         )
     usual = int(lengths @ lengths / lengths.sum())  # The segment that a typical row lies in.
     longest = longest_washout or LONGEST_WASHOUT

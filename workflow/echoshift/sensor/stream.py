@@ -14,7 +14,7 @@ from echoshift.esn.interpolation import LONGEST_STEP, WIDEST_STENCIL, interpolat
 from echoshift.esn.readout import Array
 from echoshift.files import models
 from echoshift.models.state_space import SETTLING
-from echoshift.recordings.cleaning import Cleaner, split_codes, without_codes
+from echoshift.recordings.cleaning import Codes, split_codes, without_codes
 from echoshift.recordings.columns import Column, locate
 from echoshift.recordings.recording import Recording
 from echoshift.sensor.model import Sensor
@@ -28,21 +28,21 @@ Row = tuple[Array, Array | None]
 class Stream:
     """Keeps the state. Rows must come at the model's sampling interval.
 
-    A missing input, a code or a possible spike is taken to have kept its last value, and the band
+    A missing input or a code is taken to have kept its last value, and the band
     widens. Up to three such rows are interpolated once a good one follows; after more, the model
     warms up again. `extrapolated` says whether the last row was unlike any that the model was
-    fitted on, or had such a stand-in.
+    fitted on, or rests on such a stand-in.
     """
 
     def __init__(self, sensor: Sensor, after: Stream | str | PathLike[str] | None = None) -> None:
         warm_up = after is not None or sensor.updated
         self._sensor, self._watched, self.extrapolated = sensor, Watched(sensor, warm_up), False
         limits, missing = sensor.envelope.limits, sensor.settings.missing
-        self._cleaner, self._codes = Cleaner(limits, missing), frozenset(split_codes(missing)[0])
+        self._usual, self._codes = Codes(limits, missing), frozenset(split_codes(missing)[0])
         self._ranges = np.nan_to_num(limits[::2].T, nan=0).tolist()
         self._history: deque[Row] = deque(maxlen=max(sensor.washout, SETTLING))
         self._lost: list[Row] = []  # Incomplete rows since the last good one.
-        self._suspects: list[Array | None] = []  # The measurements of rows that the cleaner holds.
+        self._resting = 0  # How many further answers will rest on a filled-in input.
         self._keys: tuple[Any, ...] = ()
         self._order: list[int] = []
         if isinstance(after, Stream):
@@ -55,14 +55,14 @@ class Stream:
         return sha256(b"".join(each.tobytes() for each in readouts)).hexdigest()
 
     def _state(self) -> dict[str, Any]:
-        unsettled = [(np.full((1, len(self._ranges)), np.nan), each) for each in self._suspects]
         return {
             "model": self._fingerprint(),
             "names": [self._sensor.inputs.names, self._sensor.outputs.names],
             "runner": self._watched.runner.state(),
             "monitor": self._watched.monitor.state,
             "history": list(self._history),
-            "lost": [*self._lost, *unsettled],
+            "lost": list(self._lost),
+            "resting": self._resting,
         }
 
     def _take_over(self, state: dict[str, Any]) -> None:
@@ -76,7 +76,7 @@ class Stream:
         else:
             for row in state["history"]:
                 self._advance(*row)
-        self._lost = list(state["lost"])
+        self._lost, self._resting = list(state["lost"]), state.get("resting", 0)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Store the state, from which `model.stream(after=path)` goes on."""
@@ -123,7 +123,8 @@ class Stream:
         value, half_width = self._watched.runner.advance(values, measured)[:, 0]
         if novelty := max(self._watched.monitor.rate(values).tolist()[0]):
             half_width += self._watched.widening(value, novelty)
-        self.extrapolated = novelty > FLAGGED and not np.isnan(value[0])
+        self.extrapolated = (novelty > FLAGGED or self._resting > 0) and not np.isnan(value[0])
+        self._resting -= 1
         return value, half_width
 
     def _recent(self) -> list[Array]:
@@ -166,21 +167,15 @@ class Stream:
     def _with_care(self, values: Array, measured: Array | None) -> tuple[Array, Array]:
         if np.isinf(values).any():
             raise ValueError("an input is infinite")
-        settled = self._cleaner.push(
-            Recording(values, None, np.zeros(1), None, np.zeros(1, int)), False
-        )
-        self._suspects.append(measured)
-        self.extrapolated = False
-        for row in settled.values[:, None]:
-            own = self._suspects.pop(0)
-            if np.isnan(row).any():
-                self._lost = [*self._lost[-WIDEST_STENCIL:], (row, own)]
-                continue
-            if self._lost:
-                self._bridge(row)
-            answer = self._advance(row.copy(), own)
-        pending = [*self._lost, *((values * np.nan, each) for each in self._suspects)]
-        return self._provisional(pending) if pending else answer
+        rows = Recording(values, None, np.zeros(1), None, np.zeros(1, int))
+        values, self.extrapolated = self._usual.blanked(rows).values, False
+        if np.isnan(values).any():
+            self._lost = [*self._lost[-WIDEST_STENCIL:], (values, measured)]
+            return self._provisional(self._lost)
+        if self._lost:
+            self._bridge(values)
+            self._resting = self._sensor.reach
+        return self._advance(values, measured)
 
     def step(self, row: Any, measured: Any = None) -> tuple[Any, Any, Any]:
         """Return the value, and the low and high edges of its band. NaN while the model warms up.
@@ -194,7 +189,7 @@ class Stream:
         ordinary = all(
             low <= each <= high and each not in self._codes for each, (low, high) in pairs
         )
-        careful = not ordinary or self._lost or self._suspects
+        careful = not ordinary or self._lost
         value, half_width = (self._with_care if careful else self._advance)(values, sample)
         if self._sensor.flat:
             middle, half = value.item(), half_width.item()

@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
+from echoshift.compiled.cache import cached
 from echoshift.systems.sampling import DivergedError, count_intervals
 
 VARIABLES = ("x", "y", "z")
@@ -20,7 +21,7 @@ def _slope(at: Point, along: Point, dt: float, constants: Point) -> Point:
     return sigma * (y - x), x * (rho - z) - y, x * y - beta * z
 
 
-@numba.njit(cache=True)
+@cached
 def integrate(
     point: Point, constants: Point, dt: float, steps: int, count: int
 ) -> NDArray[np.float64]:

@@ -7,15 +7,16 @@ differently. Sums and products in a fixed order do not, nor does decimal arithme
 from decimal import Decimal, localcontext
 from math import pi
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
+
+from echoshift.compiled.cache import cached
 
 Array = NDArray[np.float64]
 DIGITS = 80
 
 
-@numba.njit(cache=True, nogil=True)  # Without fastmath, nothing is fused or reordered.
+@cached  # Without fastmath, nothing is fused or reordered.
 def product(a: Array, b: Array) -> Array:
     """a @ b. It is fastest if the rows of b are contiguous."""
     result, grouped = np.zeros((a.shape[0], b.shape[1])), len(b) // 4 * 4

@@ -6,9 +6,9 @@ from functools import cached_property
 from math import ceil
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from echoshift.compiled.cache import cached
 from echoshift.systems.portable import DIGITS, Array, matmul, product
 
 
@@ -24,14 +24,14 @@ class _Operators(NamedTuple):
     portable: bool
 
 
-@numba.njit(cache=True)
+@cached
 def _apply(transposed: Array, states: Array, portable: bool) -> Array:
     if portable:
         return np.ascontiguousarray(product(np.ascontiguousarray(states.T), transposed).T)
     return transposed.T @ states
 
 
-@numba.njit(cache=True)
+@cached
 def _slope(state: Array, operators: _Operators) -> Array:
     stacked, right_at, linear_at, mix, constant, _, portable = operators
     pairs, size = mix.shape
@@ -50,7 +50,7 @@ def _slope(state: Array, operators: _Operators) -> Array:
     return slope
 
 
-@numba.njit(cache=True)
+@cached
 def _combine(a: Array, x: Array, b: Array, y: Array) -> Array:
     """a x + b y, with one factor for each row."""
     result = np.empty_like(x)
@@ -60,7 +60,7 @@ def _combine(a: Array, x: Array, b: Array, y: Array) -> Array:
     return result
 
 
-@numba.njit(cache=True, nogil=True)
+@cached
 def _etdrk4(
     state: Array, operators: _Operators, factors: Array, steps: int, samples: Array
 ) -> None:

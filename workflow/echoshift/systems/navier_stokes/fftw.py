@@ -119,7 +119,7 @@ def planning(dtype: np.dtype[Any], grid: int, wisdom: str | None) -> Iterator[Pl
 
                 file = _wisdom_file(dtype, grid)
                 stack.enter_context(FileLock(file.with_suffix(".lock")))
-                if file.exists() and learn(text := file.read_text()):
+                if file.exists() and learn(text := file.read_text(errors="replace")):
                     planner.wisdom = text
                 else:
                     partial, planner.wisdom = stack.enter_context(replacing(file)), None
