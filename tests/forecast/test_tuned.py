@@ -123,7 +123,7 @@ def test_the_band_covers_and_opens_to_the_spread(scalar, chaos):
     assert (high - low)[:, 0].mean() < 0.01 * x.std()
     spread = np.quantile(x, [0.025, 0.975])
     edges = np.array([np.median(low[:, -1]), np.median(high[:, -1])]) / spread
-    assert edges.min() > 0.85 and edges.max() < 1.5
+    assert edges == pytest.approx(1, abs=0.15)
     assert 50 < scalar.horizon_ < 450
     assert f"{scalar.horizon_} steps" in scalar.report()
 

@@ -44,12 +44,22 @@ def test_the_gain_over_the_paper_splits_into_model_and_transfer():
     assert Case.of([case()]).error("transfer", rows=30) == pytest.approx((20, 2, 2e4))
 
 
-@pytest.mark.parametrize(("statistic", "units"), [(np.mean, 5), (np.mean, 20), (np.median, 10)])
+@pytest.mark.parametrize(("statistic", "units"), [(np.mean, 6), (np.mean, 20), (np.median, 10)])
 def test_intervals_cover_the_truth_about_as_often_as_they_say(statistic, units, monkeypatch):
     monkeypatch.setattr("echoshift.papers.uncertainty.RESAMPLES", 400)
     samples = np.random.default_rng(0).normal(size=(units, 1000))
     _, low, high = bootstrap(lambda each: statistic(each, axis=0), samples)
     assert 0.9 < np.mean((low < 0) & (high > 0)) < 0.985
+
+
+@pytest.mark.parametrize("units", [1, 2, 3, 4, 5])
+def test_too_few_units_give_no_interval(units):
+    assert np.isnan(bootstrap(np.mean, np.arange(units))[1:]).all()
+
+
+def test_one_reservoir_gives_the_interval_of_its_windows():
+    windows = np.random.default_rng(0).normal(size=20)
+    assert bootstrap(np.mean, windows[None], axes=2) == pytest.approx(bootstrap(np.mean, windows))
 
 
 def test_the_rank_correlation_is_spearmans():

@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -212,3 +213,10 @@ def test_the_environments_have_the_pins_of_make(name):
     *_, pip = yaml.safe_load((ROOT / f"envs/{name}.yaml").read_text())["dependencies"]
     assert set(pip["pip"]) <= set((ROOT / "requirements.txt").read_text().splitlines())
     assert any(pin.startswith("xarray==") for pin in pip["pip"])
+
+
+def test_each_lower_bound_is_a_version_that_is_pinned():
+    pins = "\n".join(file.read_text() for file in (ROOT / "requirements.txt", *ROOT.glob("envs/*")))
+    for needed in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]:
+        name, bound = re.match(r"([\w-]+)>=([\d.]+)", needed).groups()
+        assert re.search(rf"(?im)^[ -]*{name}=={re.escape(bound)}\b", pins), needed

@@ -5,7 +5,11 @@ import pytest
 from scipy.signal import lfilter
 
 from echoshift import TransferESN
+from echoshift.esn.segments import Segment, scalings
+from echoshift.models.network import View
+from echoshift.sensor.inputs import granger_causes
 from echoshift.sensor.report import verdict
+from echoshift.tasks.free_runs import FreeRuns
 
 
 def noise(rows, seed):
@@ -71,3 +75,11 @@ def test_a_linear_source_does_not_hold_a_nonlinear_target_back():
     alone = TransferESN(members=4).fit(short, stiffening(short))
     errors = [relative_error(each, later, stiffening(later)) for each in (model, alone)]
     assert errors[0] < max(2 * errors[1], 0.01)
+
+
+def test_an_input_is_a_granger_cause_only_if_it_helps_one_step_ahead():
+    u = np.random.default_rng(0).normal(size=(2000, 3))
+    y = (u[:, 0] + 0.01 * u[:, 1]).cumsum() + 1e-3 * np.random.default_rng(1).normal(size=2000)
+    segments = [Segment.on_grid(u, y[:, None])]
+    task = FreeRuns.of(segments, View.plain(*scalings(segments)), 20, 10, 1, 0)
+    assert granger_causes(task, 4).tolist() == [True, True, False]

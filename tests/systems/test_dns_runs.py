@@ -216,7 +216,10 @@ def test_timed_plans_repeat_and_a_checkpoint_keeps_its_own(tmp_path, monkeypatch
     whole = simulate(flow, 0.4)
     xr.testing.assert_equal(simulate(flow, 0.4), whole)
     resumable.simulate(flow, 0.2, tmp_path / "run.npz")
-    assert len(list(cache.glob("echoshift/*.txt"))) == 1
+    (kept,) = cache.glob("echoshift/*.txt")
+    kept.write_bytes(b"\xff\xfe damaged")
+    simulate(flow, 0.2)
+    assert kept.read_text().startswith("(fftw")
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "run.npz"))  # No folder can be made there.
     xr.testing.assert_equal(resumable.simulate(flow, 0.4, tmp_path / "run.npz"), whole)

@@ -8,6 +8,7 @@ from filelock import FileLock, Timeout
 from snakemake.exceptions import WorkflowError
 from snakemake.utils import validate
 
+from echoshift.files import run_token
 from echoshift.machine import usable_cores
 from echoshift.papers.benchmark import catalogue
 from echoshift.planning import resources as cost
@@ -40,6 +41,10 @@ FOLDER_LOCK = FileLock(".snakemake/echoshift.lock", timeout=0, thread_local=Fals
 # A job stops when this process is gone (scripts/snakemake_job.py).
 os.environ.update(ECHOSHIFT_CONTROLLER=str(os.getpid()))
 
+# A job that waited in a cluster's queue must not touch the results of a run that came after its own.
+if not workflow.is_main_process and run_token.is_superseded():
+    raise WorkflowError("A newer run of the workflow has started in this folder.")
+
 # On one machine, more jobs than cores only cost memory. No public setting can lower --cores.
 if workflow.is_main_process and workflow.nodes is None and workflow.resource_settings.cores:
     workflow.register_resource("_cores", min(workflow.cores, usable_cores()))
@@ -61,6 +66,7 @@ def lock_folder():
         FOLDER_LOCK.acquire()
     except Timeout:
         raise WorkflowError("Another run of the workflow is working in this folder.") from None
+    run_token.claim()
 
 
 def memory_and_time(estimate=lambda wildcards: cost.needs()):

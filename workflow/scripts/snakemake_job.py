@@ -18,7 +18,7 @@ gc.disable()  # Until the imports are done, which it would make half as slow aga
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import xarray as xr
-from echoshift.files import netcdf
+from echoshift.files import netcdf, run_token
 from echoshift.files.atomic import replacing
 from echoshift.messages import USER_ERRORS, one_line, show_log
 
@@ -38,9 +38,12 @@ class _Tee(TextIOBase):
 
 
 def _stop_with_controller(pid: int) -> None:
-    """Otherwise a job would outlive `kill -9`, and overwrite the results of the next run."""
+    """Otherwise a job would outlive `kill -9`, and overwrite the results of the next run.
+
+    On a cluster, `pid` is only the job's own Snakemake. There it stops once a newer run begins.
+    """
     with suppress(ProcessLookupError):
-        while True:
+        while not run_token.is_superseded():
             os.kill(pid, 0)
             time.sleep(0.2)
     os.kill(os.getpid(), signal.SIGTERM)

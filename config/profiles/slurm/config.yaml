@@ -5,6 +5,10 @@ jobs: 100
 latency-wait: 60
 slurm-status-command: squeue # sacct hangs on a cluster without accounting.
 
+# squeue forgets a job after MinJobAge, and checks come up to 180 s apart. The plugin turns to sacct
+# if MinJobAge is under three times this value, so it must be over 60.
+slurm-init-seconds-before-status-checks: 61
+
 # A DNS member or a search that is cancelled, or runs out of time, resumes from its checkpoint.
 retries: 5
 

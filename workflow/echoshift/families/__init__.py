@@ -1,6 +1,8 @@
 """The families of models. Each file gives a `Family`, which serves every task that it suits."""
 
 from echoshift.families.analogues import ANALOGUES
+from echoshift.families.autoregression import AUTOREGRESSION
+from echoshift.families.flow import FLOW
 from echoshift.families.kernel import KERNEL
 from echoshift.families.linear import CONSTANT, LINEAR
 from echoshift.families.reservoir import DELAY_NETWORK, RESERVOIR
@@ -16,5 +18,7 @@ FAMILIES = (
     LINEAR_STATE_SPACE,
     STATE_SPACE,
     CUBIC_STATE_SPACE,
+    AUTOREGRESSION,
+    FLOW,
 )
 """In the order of their stages."""

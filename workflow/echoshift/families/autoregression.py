@@ -6,6 +6,7 @@ by its one-step variance, to a negative power.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -26,6 +27,9 @@ SHARPNESS = 6  # An order with an eighth more variance counts half as much.
 SWEEPS = 6  # Of MacKay's fixed point. Stopping early keeps weak lags, as the hyperprior does.
 REAL_PULL = 3.4  # Standard errors: Dickey & Fuller's critical value at 1%.
 LEAST_VARIANCE = 1e-7  # With less, the equations of an exact column are singular.
+HANDICAP = (
+    0.8  # Folds understate it, since it gains more than most from the last third of the rows.
+)
 HYPERPRIOR = 0.1  # The data's worth, for each lag, of the belief that its weight is small.
 
 
@@ -92,7 +96,8 @@ def _search(task: Task, earlier: Mapping[str, Candidate]) -> Candidate | None:
         return [Feedback(features, readout, longest, variances[place].min(axis=-1))]
 
     held_out = list(map(model, range(task.fold_count)))
-    return Candidate.of("autoregression", {"delays": longest}, task, held_out, partial(model, -1))
+    found = Candidate.of("autoregression", {"delays": longest}, task, held_out, partial(model, -1))
+    return replace(found, handicap=HANDICAP)
 
 
 AUTOREGRESSION = Family("autoregression", 5, _search)

@@ -1,6 +1,6 @@
 """A differential equation for a noisy series, fitted through its Kalman filter.
 
-Gauss-Newton steps lower the filter's innovations (the prediction-error method). Between them, the
+Levenberg-Marquardt lowers the filter's innovations (the prediction-error method). In turn, the
 variances of the noises and of the weights' prior each move toward their greatest evidence, by
 MacKay's fixed point. The process noise starts large, where the fit is a plain regression, and falls
 as the equation improves. So each innovation comes to judge an ever longer forecast.
@@ -25,9 +25,8 @@ from echoshift.families.noise import noise_floor
 from echoshift.filtering.extended import TAILS, Features, Passage, smoothed
 from echoshift.learning.family import Candidate, Family, least_error
 from echoshift.learning.search import NOTABLE_GAIN, gain, lead, rescored
-from echoshift.models.committee import Model
 from echoshift.models.flow import Flow, with_delays
-from echoshift.tasks.forecasts import SEARCH_ROWS, Forecasts
+from echoshift.tasks.forecasts import NONLINEAR_HANDICAP, SEARCH_ROWS, Forecasts
 from echoshift.tasks.task import Task
 
 MOST_STATES, MOST_WEIGHTS, MOST_CUBICS = 10, 480, 35  # A step's cost grows as the weights squared.
@@ -150,13 +149,8 @@ class Fit(NamedTuple):
         for length in (1, 0.4, 0.1):
             step = self.newton(None, tried := damping / length**2)[0]
             flow = replace(self.flow, weights=self.flow.weights + length * step)
-            if (
-                cost(
-                    flow,
-                    passages := [flow.passage(e.inputs, e.outputs, watchful=False) for e in data],
-                )
-                < least
-            ):
+            passages = [flow.passage(each.inputs, each.outputs, watchful=False) for each in data]
+            if cost(flow, passages) < least:
                 return _with_likelier_noises(flow, passages), tried / 10
         return _with_likelier_noises(self.flow, self.passages), min(tried, 1)
 
@@ -165,13 +159,17 @@ class Fit(NamedTuple):
         covariance = cho_solve((factor, True), np.eye(step.size))
         return self.prior.learnt(self.flow.weights + step, covariance)
 
-    def finished(self, seed: int, without: int | None = None) -> Flow:
-        """A fold is left out by one Newton step from the fit to all rows."""
-        step, factor = self.newton(without)
-        normal = np.random.default_rng([seed, 3]).standard_normal((step.size, DRAWS))
-        draws = solve_triangular(factor, normal, trans="T", lower=True).T.reshape(-1, *step.shape)
-        change = 0 if without is None else step - self.newton()[0]
-        return replace(self.flow, weights=self.flow.weights + change, draws=draws)
+    def finished(self, seed: int) -> list[Flow]:
+        """Return the flow without each fold in turn, by one Newton step, and then with all."""
+        steps = [self.newton(fold) for fold in (*range(len(self.gradients)), None)]
+        weights, found = self.flow.weights - steps[-1][0], []
+        normal = np.random.default_rng([seed, 3]).standard_normal((weights.size, DRAWS))
+        for step, factor in steps:
+            draws = solve_triangular(factor, normal, trans="T", lower=True).T
+            found.append(
+                replace(self.flow, weights=weights + step, draws=draws.reshape(-1, *step.shape))
+            )
+        return found
 
 
 def _is_exact(flow: Flow) -> bool:
@@ -214,16 +212,13 @@ def _candidate(task: Forecasts, hidden: Sequence[int], floor: Array) -> Candidat
     try:
         with np.errstate(all="ignore"):
             found = _fit(task, np.array(delays, np.int64).reshape(-1, 2), floor)
-            flows = [found.finished(task.seed, fold) for fold in (*range(task.fold_count), None)]
+            flows = found.finished(task.seed)
     except LinAlgError:  # The filter could not follow the series, so no flow is offered.
         return None
-    *held_out, whole = ([cast(Model, each)] for each in flows)
+    *held_out, whole = ([each] for each in flows)
     settings: Point = {"states": len(found.flow.weights), "nodes": found.flow.nodes}
-    return Candidate.of("flow", settings, task, held_out, lambda: whole)
-
-
-def _nodes(found: Candidate) -> int:
-    return found.held_out[0].models[0].nodes
+    candidate = Candidate.of("flow", settings, task, held_out, lambda: whole)
+    return replace(candidate, handicap=NONLINEAR_HANDICAP)
 
 
 def _search(task: Task, earlier: Mapping[str, Candidate]) -> Candidate | None:
@@ -239,8 +234,8 @@ def _search(task: Task, earlier: Mapping[str, Candidate]) -> Candidate | None:
     floor = noise_floor(task, earlier)
     if floor is None or floor.mean() > MOST_NOISE:
         return None
-    linear = least_error([each for each in earlier.values() if not _nodes(each)])
-    if all(gain(each, linear) < NOTABLE_GAIN for each in earlier.values() if _nodes(each)):
+    linear = least_error([each for each in earlier.values() if not each.nodes])
+    if all(gain(each, linear) < NOTABLE_GAIN for each in earlier.values() if each.nodes):
         return None
     quick, hidden = task.excerpts(SEARCH_ROWS), [0, 0] * (outputs == 1)
     best = _candidate(quick, hidden, floor)

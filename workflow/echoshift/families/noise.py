@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.signal import welch
 
 from echoshift.esn.readout import Array
 from echoshift.learning.family import Candidate
@@ -18,6 +17,8 @@ def noise_floor(task: Task, earlier: Mapping[str, Candidate]) -> Array | None:
     It is the level of the weakest quarter of the spectrum. Sharp peaks raise that too, but no noise
     exceeds the error of an `earlier` family's shortest forecasts.
     """
+    from scipy.signal import welch  # Its import is slow, and a sensor does without it.
+
     longest = max((each.outputs for each in task.segments), key=len)
     power = welch(longest, nperseg=min(64, len(longest)), axis=0)[1] / 2
     power = power[1 : max(len(power) - 1, 2)]  # The first and last frequencies count only half.

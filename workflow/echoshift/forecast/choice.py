@@ -14,12 +14,9 @@ from echoshift.learning.combine import ranked
 from echoshift.learning.family import Candidate
 from echoshift.learning.search import refitted
 from echoshift.models.committee import Model
-from echoshift.tasks.forecasts import NONLINEAR_HANDICAP, Forecasts
+from echoshift.tasks.forecasts import Forecasts
 from echoshift.tasks.task import Task
 
-# These replace the handicaps of the families that search no settings. Folds understate a long
-# autoregression, which gains more than most from the last third of the rows.
-UNSEARCHED = {"autoregression": 0.8, "flow": NONLINEAR_HANDICAP}
 INSTABILITY = 4  # A model whose long forecasts all break down must have a quarter of the error.
 
 
@@ -30,10 +27,6 @@ def held_out_models(found: Candidate) -> list[Model]:
 def in_order(candidates: Sequence[Candidate], linear: Candidate) -> list[Candidate]:
     """Rank them. Analogues cannot follow known inputs, so with those they are left out."""
     kept = [each for each in candidates if each.family != "analogues" or not each.task.inputs.size]
-    for index, each in enumerate(kept):
-        if each.family in UNSEARCHED and each.origin != "reuse":
-            handicap = each.error / each.task.score(each.errors)
-            kept[index] = replace(each, caution=each.caution * UNSEARCHED[each.family] / handicap)
     averaged = (e for e in kept if e.family == "autoregression" and e.origin == "scratch")
     return ranked(kept, min([linear, *averaged], key=lambda each: each.risk))
 

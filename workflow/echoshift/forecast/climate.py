@@ -15,6 +15,7 @@ from echoshift.tasks.forecasts import Forecasts
 STEPS, STARTS = 2000, 2 * RUNS
 BINS, SEGMENT = 20, 256  # Of a histogram, and the rows of a segment of Welch's spectrum.
 NUDGE = 1e-7  # Deviations. A twin's history differs by this, far above any model's round-off.
+ALIGNED = 10
 SEPARATIONS = 1e-12, 1e-2  # Between these, the distance of two twins grows exponentially.
 
 
@@ -51,6 +52,8 @@ def _exponent(runs: Array, twins: Array, sound: Flags, timescale: int) -> float:
         if len(turned := own[valid][len(window) :]) <= len(window):
             continue
         distances = np.sqrt(np.convolve(turned, window, "valid"))
+        # A distance that grows is measured once the fastest direction has come to rule it.
+        distances = distances[np.argmax(distances > ALIGNED * distances[0]) :]
         inside = (SEPARATIONS[0] < distances) & (distances < SEPARATIONS[1])
         if last := min(int(np.append(inside, False).argmin()), len(distances) - 1):
             growth, steps = growth + np.log((distances[last] + 1e-300) / distances[0]), steps + last

@@ -17,7 +17,7 @@ from echoshift.forecast.guard import Guard, Window
 from echoshift.models.committee import Model
 from echoshift.models.coordinates import Coordinates
 from echoshift.models.feedback import Feedback
-from echoshift.models.flow import Flow, as_flow
+from echoshift.models.flow import Flow
 
 BLOCK = 32  # Consecutive residuals are drawn together, which keeps their correlation.
 
@@ -89,8 +89,8 @@ class Shocks(NamedTuple):
         """Return `count` futures, (run, member, step, output), with NaN after a breakdown."""
         random, many = np.random.default_rng([seed, 4]), window.repeated(count)
         gains = random.lognormal(self.log_gain, self.scatter, (len(many.inputs), 1, 1))
-        if flow := as_flow(model):
-            found = _flow_members(flow, window, gains, random)
+        if isinstance(model, Flow):
+            found = _flow_members(model, window, gains, random)
         elif isinstance(model, Feedback) and len(self.residuals):
             shocks = gains * self._drawn(len(gains), many.inputs.shape[1], random)
             inputs = np.concatenate([shocks, many.inputs], axis=-1)

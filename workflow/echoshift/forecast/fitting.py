@@ -8,11 +8,8 @@ import numpy as np
 from echoshift.esn.readout import Array
 from echoshift.esn.segments import runs
 from echoshift.families import FAMILIES, analogues, linear
-from echoshift.families.autoregression import AUTOREGRESSION
-from echoshift.families.flow import FLOW
 from echoshift.forecast.choice import held_out_models, in_order, steadiest
 from echoshift.forecast.histories import Reader, to_learn, widest
-from echoshift.forecast.levels import steady_trends
 from echoshift.forecast.skill import Skill
 from echoshift.forecast.trials import Trials
 from echoshift.forecast.tuned import Tuned
@@ -32,7 +29,6 @@ from echoshift.tasks.forecasts import SEARCH_ROWS, Forecasts
 MOST_ROWS = 100_000  # Of a longer series, so many are used, in pieces from all over it.
 MOST_COLUMNS = 256  # A wider field needs a basis.
 RIVALS = {"linear": linear.fit, "analogues": analogues.fit}
-CONTENDERS = *FAMILIES, AUTOREGRESSION, FLOW
 
 
 def _task(
@@ -52,7 +48,7 @@ def _own_coordinates(
             f"over {MOST_COLUMNS} columns need a `basis` with fewer, such as POD modes"
         )
     # A one-step model and a basis are meant for the states as they are.
-    trend = steady_trends(data) if model is None and basis is None else np.zeros((2, width))
+    trend = trends(data) if model is None and basis is None else np.zeros((2, width))
     return Coordinates.of(data, trend, basis, model)
 
 
@@ -114,7 +110,7 @@ def fit(
     data = [warp.on(each)[0] for each in data]
     task = _task(data, _own_coordinates(data, basis, model), washout, seed)
     with working("fitting") as report:
-        found = search(CONTENDERS, task, report)
+        found = search(FAMILIES, task, report)
         best, trials = steadiest(order := in_order(list(found.values()), found["linear"]), None)
         costly = [each.name for each in FAMILIES if each.costly]
         kept = [best, *(each for each in order if each.family not in costly)]
@@ -146,7 +142,7 @@ def _transferred(
     if mu == 0:
         return in_order(list(scratch.values()), scratch["linear"])
     own = scratch["linear"].task
-    adaptation = Adaptation(source, CONTENDERS, views, min(own.timescale / len(own.outputs), 1))
+    adaptation = Adaptation(source, FAMILIES, views, min(own.timescale / len(own.outputs), 1))
     reuse = least_error([*adaptation.reused, *adaptation.rescaled])
     if mu == np.inf:
         return [reuse]
@@ -172,7 +168,7 @@ def adapt(
     reader = reader._replace(limits=widest(limits_of(recordings), reader.limits))
     own = _task(data, _own_coordinates(data, home.basis, home.model), washout, seed)
     with working("adapting") as report:
-        rivals = search(CONTENDERS, own, report)
+        rivals = search(FAMILIES, own, report)
         order = _transferred(source, _views(data, own, home), rivals, mu)
         best, trials = steadiest(order, source.task)
         if best.task is not own:

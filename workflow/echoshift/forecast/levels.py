@@ -1,34 +1,15 @@
-"""What sets a series' level apart from its dynamics: a steady trend, or a sudden lasting shift."""
+"""A sudden and lasting shift in a series' level, found from an autoregression's residuals."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from echoshift.esn.readout import Array
-from echoshift.models.coordinates import BLOCKS, Series, trends
 
-STEADY = 3.5  # Standard errors of the mean rise. A random walk gives this once in a hundred.
 LAGS = 8  # Of the autoregression that tells how surprising each row is.
 SUDDEN = 3  # Times the largest other surprise.
 FEWEST_AFTER = 3  # Rows that must keep the new level.
-
-
-def steady_trends(data: Sequence[Series]) -> Array:
-    """Return the `trends` that rise alike from block to block, as a walk or a season does not."""
-    found, (outputs, inputs, times) = trends(data), max(data, key=lambda each: len(each.times))
-    known = ~np.isnan(np.hstack([outputs, inputs])).any(axis=1)
-    if not found.any() or known.sum() < BLOCKS:
-        return found
-    others = np.column_stack([inputs, np.ones(len(times))])[known]
-    left = (outputs - np.outer(times, found[0]))[known]
-    left -= others @ np.linalg.lstsq(others, left)[0]
-    means = [each.mean(axis=0) for each in np.array_split(left, BLOCKS)]
-    rise = abs(found[0]) * np.ptp(times[known]) / BLOCKS
-    return found * (
-        rise > STEADY * np.diff(means, axis=0).std(axis=0, ddof=1) / np.sqrt(BLOCKS - 1)
-    )
 
 
 def _windows(values: Array) -> Array:

@@ -8,7 +8,6 @@ import numpy as np
 from echoshift.esn.readout import Array
 from echoshift.esn.scaling import Scaling
 from echoshift.files import models
-from echoshift.filtering.extended import Features
 from echoshift.forecast.earlier_formats import migrated
 from echoshift.forecast.ensemble import Shocks
 from echoshift.forecast.fixed import Fixed
@@ -21,7 +20,6 @@ from echoshift.forecast.tuned import Tuned
 from echoshift.forecast.warp import Warp
 from echoshift.learning.stored import TYPES
 from echoshift.models.coordinates import Coordinates, Series
-from echoshift.models.flow import Flow
 from echoshift.models.pod import OneStepModel
 from echoshift.recordings.calendars import Calendar
 from echoshift.recordings.columns import Column
@@ -31,7 +29,7 @@ from echoshift.tasks.forecasts import Forecasts
 
 _TYPES: list[type] = [*TYPES, Column, Layout, Sampling, Calendar, Fixed, ForecastSettings, Network]
 _TYPES += [Tuned, Coordinates, Forecasts, Guard, Reader, Series, Shocks, Skill, Warp]
-_TYPES += [Features, Flow, Shifts]
+_TYPES += [Shifts]
 
 
 def _probe(step: OneStepModel, scaling: Scaling) -> Array:

@@ -110,7 +110,7 @@ class Outlook:
             reaches = np.maximum(sides * (edges - centre), 0)
         else:
             reaches = np.maximum(sides * (self._quantiles(centre) - centre), 0)
-            reaches = np.hypot(reaches, skill.unexplained(self._leads))
+            reaches = np.hypot(reaches, skill.unexplained(self._leads) * self.sound[:, None])
             whole = np.where(
                 self.sound[:, None],
                 np.ptp(skill.spread, axis=0) / 2,

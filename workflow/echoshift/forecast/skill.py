@@ -78,9 +78,11 @@ class Skill(NamedTuple):
         return np.column_stack([np.interp(leads, self.leads, each) for each in values.T])
 
     def narrowed(self, deviations: Array, leads: Array) -> Array:
-        return (
-            deviations if self.narrowing is None else deviations * self._at(leads, self.narrowing)
-        )
+        """Past the last lead that was tried, nothing shows that the members are too wide."""
+        if self.narrowing is None:
+            return deviations
+        trust = np.minimum(self.leads[-1] / leads, 1)[:, None]
+        return deviations * (1 + trust * (self._at(leads, self.narrowing) - 1))
 
     def unexplained(self, leads: Array) -> Array:
         """Return the half-widths. Past the last lead tried they grow as √lead, up to the spread."""

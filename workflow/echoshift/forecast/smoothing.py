@@ -9,7 +9,7 @@ from echoshift.esn.readout import Array
 from echoshift.esn.segments import runs
 from echoshift.forecast.tuned import Tuned
 from echoshift.models.coordinates import Series
-from echoshift.models.flow import as_flow
+from echoshift.models.flow import Flow
 
 ORDER = 4  # Of the differences that the fallback penalises. Lower ones flatten an oscillation.
 
@@ -35,21 +35,22 @@ def _most_noise(tuned: Tuned) -> Array:
     """Return the deviation of the usual error one step ahead, which no noise exceeds."""
     if tuned.shocks and len(tuned.shocks.residuals):
         return median_abs_deviation(tuned.shocks.residuals, scale="normal")
-    return np.resize(tuned.skill.rmse[0, 0], len(tuned.guard.mean)) / tuned.scaling.scale
+    variances = tuned.skill.rmse[0, 0] ** 2
+    variances = variances if tuned.basis is None else variances @ tuned.basis**2
+    return np.sqrt(variances) / tuned.scaling.scale
 
 
 def smoothed(tuned: Tuned, series: Series) -> Array:
     """Use a flow's Kalman smoother, or for other models Whittaker's, with a penalty by REML."""
     (series, offsets), coordinates, model = tuned.warp.on(series), tuned.coordinates, tuned.model
-    flow = as_flow(model)
     inputs, outputs, _ = coordinates.encode(series)
     found = outputs.copy()
     # A jump in time, or a gap in the inputs, begins an independent stretch.
     for part in np.split(np.arange(len(found)), 1 + np.flatnonzero(np.diff(series.times) > 1.5)):
         for run in runs(np.column_stack([part, inputs[part]])):
             rows = part[run]
-            if flow and len(rows) > flow.lead:
-                found[rows] = flow.smooth(inputs[rows], outputs[rows])
+            if isinstance(model, Flow) and len(rows) > model.lead:
+                found[rows] = model.smooth(inputs[rows], outputs[rows])
             else:
                 found[rows] = np.transpose([*map(_graduated, outputs[rows].T, _most_noise(tuned))])
     trend = coordinates.baseline(series, series.times)

@@ -25,6 +25,7 @@ class Candidate:
     refit: Callable[[], Committee]
     origin: str = "scratch"  # Or reuse, transfer or pooling, if it comes from a source.
     caution: float = 1.0  # Times its error is to be expected where the folds have not been.
+    handicap: float | None = None  # In place of the task's, which allows for a search's luck.
 
     @classmethod
     def of(
@@ -68,8 +69,15 @@ class Candidate:
         """The same, fitted to all rows. That is put off, since most candidates lose."""
         return self.refit()
 
+    @property
+    def nodes(self) -> int:
+        """It is linear if it has none."""
+        return max(model.nodes for model in self.held_out[0].models)
+
     @cached_property
     def error(self) -> float:
+        if self.handicap is not None:
+            return self.handicap * self.task.score(self.errors)
         return self.task.score(self.errors, self.held_out[0].models[0])
 
     @property

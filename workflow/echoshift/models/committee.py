@@ -8,9 +8,10 @@ import numpy as np
 from echoshift.esn.readout import Array
 from echoshift.models.analogues import Analogues
 from echoshift.models.feedback import Feedback
+from echoshift.models.flow import Flow
 from echoshift.models.state_space import StateSpace
 
-Model = Feedback | StateSpace | Analogues
+Model = Feedback | StateSpace | Analogues | Flow
 """Each has `forecast`, which takes `outputs` that are NaN where they are to be forecast, after
 `memory` complete rows, and `inputs` for all rows. Both are shaped (start, time, column)."""
 

@@ -12,7 +12,7 @@ from echoshift.esn.segments import Segment
 from echoshift.models.pod import OneStepModel, one_step
 
 BLOCKS = 8  # Their means are nearly independent, unlike neighbouring rows.
-REAL_TREND = 6  # Standard errors. By Student's t, chance gives this once in a thousand.
+REAL_TREND = 3.5  # Standard errors of the mean rise. A random walk gives this once in a hundred.
 
 
 class Series(NamedTuple):
@@ -27,9 +27,9 @@ class Series(NamedTuple):
 
 
 def trends(recordings: Sequence[Series], least_evidence: float = REAL_TREND) -> Array:
-    """Each output's slope and its standard error. Both are 0 unless the slope stands out.
+    """Each output's slope and its standard error. Both are 0 unless it rises alike throughout.
 
-    What the inputs explain is no trend.
+    A walk, or half a season, does not. What the inputs explain is no trend.
     """
     centred = []
     for each in recordings:
@@ -45,7 +45,9 @@ def trends(recordings: Sequence[Series], least_evidence: float = REAL_TREND) -> 
         for values in (time, outputs - time * slopes)
     )
     errors = np.sqrt(np.square(left).sum(axis=0) / (BLOCKS - 2) / np.square(when).sum())
-    return np.where(abs(slopes) > least_evidence * errors, [slopes, errors], 0.0)
+    scatter = np.diff(left, axis=0).std(axis=0, ddof=1) / np.sqrt(BLOCKS - 1)
+    steady = abs(slopes) * np.diff(when, axis=0).mean() > least_evidence * scatter
+    return np.where(steady, [slopes, errors], 0.0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -79,7 +79,3 @@ class Flow:
         starts, ahead = states[:, -1].copy(), inputs[:, known:].copy()
         runs = free_runs(self.features, self.weights[None], starts, ahead, calm)
         return np.hstack([states[:, 1:], runs])[..., : len(self.noise)].clip(*limits)
-
-
-def as_flow(model: object) -> Flow | None:
-    return model if isinstance(model, Flow) else None

@@ -129,7 +129,7 @@ def _judge(
         steps = np.diff(pd.Series(read(head)[0]).dropna()) * (seconds_in(clock.units) or 1)
     except ValueError:  # If it is the time all the same, reading it will name the line.
         text = _text(_cells(parts, head), "")
-        dated = len(text) and stamps.spellings(text.iloc[0])
+        dated = bool(len(text) and stamps.spellings(text.iloc[0]))
         return _Evidence.NAMED if plain else _Evidence.DATED if dated else by_name, np.empty(0)
     moving = np.sign(steps[steps != 0])
     one_way = not len(steps) or (len(moving) and abs(moving.mean()) >= 0.8)
@@ -161,7 +161,7 @@ def _candidates(sheet: Sheet, free: Sequence[int], head: pd.DataFrame) -> list[t
     firsts = {i: text.iloc[0] for i in free if len(text := _cells([i], head[:20])[0])}
     hours = [i for i, cell in firsts.items() if stamps.TIME_OF_DAY.fullmatch(cell)]
     days = [i for i, cell in firsts.items() if ":" not in cell and stamps.spellings(cell)]
-    joint = (days[0], hours[0]) if days and hours else ()
+    joint: tuple[int, ...] = (days[0], hours[0]) if days and hours else ()
     if not days:
         joint = _date_fields(sheet, [i for i, cell in firsts.items() if cell.isdigit()])
     return [joint] * bool(joint) + [(index,) for index in firsts if index not in joint]

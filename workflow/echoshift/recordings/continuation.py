@@ -37,7 +37,9 @@ def following(recording: Recording, sampling: Sampling, steps: int) -> Recording
         interval = (sampling := Sampling.of([recording])).interval
     recent = recording[np.flatnonzero(~np.isnan(recording.time))[-RECENT_ROWS:]]
     if sampling.calendar and is_dated(recording.clock):
-        return at_dates(recent, sampling.calendar.after(recent, interval * np.arange(1, steps + 1)))
+        return at_dates(
+            recent, sampling.calendar.after(recent, interval * np.arange(1.0, steps + 1))
+        )
     unit = seconds_in(recording.clock.units if recording.clock else "") or 1
     return at_times(recent, _evenly_on(recent.time, interval / unit, steps))
 

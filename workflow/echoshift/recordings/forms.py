@@ -21,6 +21,10 @@ Data = Any
 """An array, a pandas or xarray object, or a list of them with one for each independent sequence."""
 
 
+def _axes(data: Data) -> int:
+    return int(getattr(data, "ndim", None) or np.asarray(data).ndim)
+
+
 def _from_frame(
     frame: pd.DataFrame, wanted: Sequence[Column] | None, time: str | None = None
 ) -> Recording:
@@ -88,9 +92,9 @@ def as_recordings(
         return [_from_frame(pd.DataFrame(data), wanted, time)]
     if isinstance(data, xr.DataArray | xr.Dataset):
         return [_from_frame(frame, wanted, time) for frame in _frames(data)]
-    if sparse.issparse(data) or np.iscomplexobj(data):
+    if sparse.issparse(data) or (values := np.ma.asarray(data)).dtype.kind == "c":
         raise ValueError("Complex data not supported, and neither is a sparse matrix")
-    values = np.ma.filled(np.ma.asarray(data, np.float64), np.nan)
+    values = np.ma.filled(values.astype(np.float64, copy=False), np.nan)
     if values.ndim not in (1, 2, 3):
         raise ValueError("an array must be (time,), (time, column) or (sequence, time, column)")
     return [_from_array(run) for run in (values if values.ndim == 3 else [values])]
@@ -113,7 +117,10 @@ class Layout:
             raise ValueError("too few rows: there is no data")
         columns, count = found[0].columns, found[0].values.shape[1]
         if not 1 <= count <= most:
-            raise ValueError(f"{prefix} must have from 1 to {most} columns, not {count}")
+            raise ValueError(
+                f"{prefix} has {count} feature(s) (shape={found[0].values.shape}) while a minimum "
+                f"of 1 is required, and a maximum of {most}"
+            )
         numbered = tuple(Column(f"{prefix}{i}") for i in range(count))
         return cls(columns or numbered, bool(columns), time)
 
@@ -158,7 +165,7 @@ def in_order_of(leading: Sequence[Recording], others: Sequence[Recording]) -> li
 def is_several(data: Data) -> bool:
     if isinstance(data, xr.DataArray | xr.Dataset):
         return "member" in data.dims
-    return is_many(data) or np.ndim(data) == 3
+    return is_many(data) or _axes(data) == 3
 
 
 def shaped_like(data: Data, results: list[Any], names: Sequence[str], flat: bool) -> Data:
@@ -176,7 +183,7 @@ def shaped_like(data: Data, results: list[Any], names: Sequence[str], flat: bool
     if isinstance(data, pd.Series | pd.DataFrame):
         table = pd.DataFrame(results.pop(0), data.index, list(names))
         return table[names[0]] if flat else table
-    values = np.array([results.pop(0) for _ in data]) if np.ndim(data) == 3 else results.pop(0)
+    values = np.array([results.pop(0) for _ in data]) if _axes(data) == 3 else results.pop(0)
     return values[..., 0] if flat else values
 
 
@@ -187,4 +194,4 @@ def is_flat(data: Data) -> bool:
         return first.ndim == 1 or set(first.dims) <= {"member", "time"}
     if isinstance(first, Recording):
         return first.values.shape[1] == 1
-    return not isinstance(first, xr.Dataset) and np.ndim(first) == 1
+    return not isinstance(first, xr.Dataset) and _axes(first) == 1

@@ -108,8 +108,8 @@ def screened(
 ) -> list[Recording]:
     """Return series without codes and glitches. The first columns are outputs, the rest inputs."""
     recordings = cleaned(recordings, missing, limits)
-    sides = ([each.take(part) for each in recordings] for part in np.s_[outputs:, :outputs])
-    pairs = zip(recordings, *without_glitches(*sides, missing, spared), strict=True)
+    given, found = ([each.take(part) for each in recordings] for part in np.s_[outputs:, :outputs])
+    pairs = zip(recordings, *without_glitches(given, found, missing, spared), strict=True)
     return [replace(each, values=np.hstack([y.values, u.values])) for each, u, y in pairs]
 
 

@@ -31,12 +31,8 @@ def task_of(candidate: Candidate) -> FreeRuns:
     return candidate.task
 
 
-def _nodes(candidate: Candidate) -> int:
-    return max(model.nodes for model in candidate.held_out[0].models)
-
-
 def is_linear(candidate: Candidate) -> bool:
-    return not _nodes(candidate)
+    return not candidate.nodes
 
 
 def _may_drift(candidate: Candidate) -> bool:
@@ -175,7 +171,7 @@ class Blender:
 
     def _is_redundant(self, found: Candidate, simpler: Candidate) -> bool:
         """Whether a model with fewer nodes does as well, and gives nearly the same answers."""
-        if _nodes(simpler) >= _nodes(found) or not simpler.risk < NOTABLE_GAIN * found.risk:
+        if simpler.nodes >= found.nodes or not simpler.risk < NOTABLE_GAIN * found.risk:
             return False
         task = task_of(found)
         own, other = (

@@ -67,10 +67,7 @@ class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.one_d_array = tags.target_tags.multi_output = (
-            True
-        )
-        tags.input_tags.three_d_array = True
+        tags.input_tags.allow_nan = tags.target_tags.multi_output = True
         return tags
 
     def _take(self, sensor: Sensor) -> Self:
@@ -87,7 +84,7 @@ class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def sensor(self) -> Sensor:
         """Return what was fitted. Only `missing` and `predict_warm_up` act without a new fit."""
         check_is_fitted(self)
-        live = {"missing": self.missing, "predict_warm_up": self.predict_warm_up}
+        live: dict[str, Any] = {"missing": self.missing, "predict_warm_up": self.predict_warm_up}
         return replace(self.sensor_, settings=self.sensor_.settings._replace(**live))
 
     def fit(self, X: Data, y: Data) -> Self:
@@ -107,6 +104,14 @@ class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def _read(self, X: Data, y: Data) -> tuple[list[Recording], list[Recording]]:
         sensor = self.sensor()
         runs = Runs(X, sensor.settings.runs)
+        if (
+            isinstance(X, np.ndarray)
+            and (count := X.shape[-1] if X.ndim > 1 else 1) != self.n_features_in_
+        ):
+            raise ValueError(
+                f"X has {count} features, but TransferESN is expecting {self.n_features_in_} "
+                "features as input. Reshape your data to (time, column)"
+            )
         inputs = sensor.inputs.read(runs.split(X))
         return inputs, [] if y is None else in_order_of(inputs, sensor.outputs.read(runs.split(y)))
 

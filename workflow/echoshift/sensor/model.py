@@ -136,6 +136,8 @@ class Sensor:
         settings: Settings,
     ) -> Sensor:
         settings.check()
+        if sum(map(len, X)) == 1:
+            raise ValueError("too few rows: there is only one sample")
         segments = as_segments(X, y, sampling := Sampling.of(X, SHORT_STRETCH), settings.missing)
         _require_variation(segments, layouts, "source")
         groups, options = (

@@ -79,14 +79,9 @@ def fit_source(
     """Search every family on the source, and stack the best of each."""
     segments = [each.only(outputs) for each in segments]
     lengths = np.array([len(each.inputs) for each in segments])
-    if lengths.max() <= SHORTEST_WASHOUT or lengths.sum() < 5 * SHORTEST_WASHOUT:
-        raise ValueError(
-            f"too few rows: there are {lengths.sum()}, and the longest unbroken segment has "
-            f"{lengths.max()}. It takes 50, in segments of more than {SHORTEST_WASHOUT}"
-        )
     usual = int(lengths @ lengths / lengths.sum())  # The segment that a typical row lies in.
     longest = longest_washout or LONGEST_WASHOUT
-    washout = min(max(usual // 8, SHORTEST_WASHOUT), longest)
+    washout = min(max(usual // 8, min(SHORTEST_WASHOUT, usual // 4), 1), longest)
     task = FreeRuns.of(segments, View.plain(*scalings(segments)), washout, size, members, seed)
     found = searched(task, min(LONGEST_DEAD_TIME, usual // 4), longest, report)
     task, blender = task_of(found["linear"]), Blender()

@@ -29,6 +29,7 @@ from echoshift.sensor.source import (
 from echoshift.sensor.views import views_of
 from echoshift.tasks.free_runs import FreeRuns
 
+FEWEST_LABELS = 20  # Five in each fold, since they must choose among many candidates.
 CLOSE = 2  # Times the least risk. Stacking a target's riskier candidates would only fit its noise.
 
 
@@ -47,7 +48,9 @@ class Target:
         segments, home = [each.only(source.outputs) for each in segments], source.task
         self._source, self._longest = source, source.longest_washout
         view, washout = View.plain(*scalings(segments)), self._washout(segments)
-        own = FreeRuns.of(segments, view, washout, home.size, home.members, home.seed)
+        own = FreeRuns.of(
+            segments, view, washout, home.size, home.members, home.seed, FEWEST_LABELS
+        )
         self._scratch = searched(own, LONGEST_DEAD_TIME, washout)
         self._views = views_of(own.seen_as(home.view), next(iter(source.learnt.models.values())))
         # Past the longest span that the source has shown, its errors count as independent.

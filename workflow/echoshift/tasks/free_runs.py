@@ -21,7 +21,7 @@ from echoshift.models.network import Network, View
 from echoshift.models.state_space import SETTLING, StateSpace
 from echoshift.tasks.task import EXACT, Examples, Regressions, Task
 
-FEWEST_ROWS = 20  # Five in each fold.
+FEWEST_ROWS = 8  # Two in each fold.
 SEARCH_ROWS, FOLD_ROWS = 6000, 10_000  # Settings hardly change with more; nor does a fold's error.
 RUNAWAY = 10  # Times the largest label, or the least error. Beyond it, a run is given up.
 LONG_LEAD = 600  # Rows, after which only a slow or a ringing model still shows its start.
@@ -95,12 +95,13 @@ class FreeRuns(Task):
         size: int,
         members: int,
         seed: int,
+        fewest: int = FEWEST_ROWS,
     ) -> FreeRuns:
-        if (count := sum(len(each.any_labelled(washout)) for each in recorded)) < FEWEST_ROWS:
+        if (count := sum(len(each.any_labelled(washout)) for each in recorded)) < fewest:
             raise ValueError(
                 f"too few rows: {count} have an output after the warm-up of {washout} rows "
                 f"(at the start and after each of {len(recorded) - 1} breaks), "
-                f"and {FEWEST_ROWS} are needed"
+                f"and {fewest} are needed"
             )
         recorded = [
             each.rows(slice(labelled[-1] + 1 + _AROUND))
