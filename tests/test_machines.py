@@ -54,7 +54,7 @@ def test_overlapping_fits_leave_blas_with_its_threads():
         with machine.working("second"):
             entered.set()
             left.wait()
-            return {each["num_threads"] for each in threadpool_info()}
+            return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
 
     with threadpool_limits(2), ThreadPoolExecutor(1) as pool:
         before = threadpool_info()

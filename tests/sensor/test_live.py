@@ -43,7 +43,7 @@ def test_a_stream_equals_the_batch(model, lorenz_frames, start, factor):
 def test_a_stream_bridges_a_short_dropout_and_restarts_after_a_long_one(model, lorenz_frames):
     clean, stream = lorenz_frames[2].x.values[:1200], model.stream()
     inputs = clean.copy()
-    inputs[[400, 450, 500]], inputs[600:610] = (np.nan, -9999, 900), np.nan
+    inputs[[400, 450, 500]], inputs[600:610] = (np.nan, -9999, 1e20), np.nan
     found = np.array([stream.step(value)[0] for value in inputs])
     bridged = np.setdiff1d(np.arange(400, 600), [400, 450, 500])
     assert abs(found - model.predict(clean))[bridged].max() < 0.05

@@ -47,7 +47,7 @@ class _OneThread:
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                self._stack.enter_context(threadpool_limits(1))
+                self._stack.enter_context(threadpool_limits(1, "blas"))
             self._users += 1
 
     def __exit__(self, *error: object) -> None:

@@ -64,6 +64,8 @@ def _spelt_times(parts: Sequence[int], clock: Clock, frame: pd.DataFrame) -> Tim
     spelt = np.column_stack([c.reindex(frame.index).fillna("").to_numpy(object) for c in columns])
     if (text := _text(columns, clock.name)).empty:
         return np.full(len(frame), np.nan), spelt
+    if spelt.shape == (len(text), 1):  # pandas parses Python's strings, which are at hand already.
+        text = pd.Series(spelt[:, 0], text.index, object, text.name)
     times = stamps.parsed(text, clock.spelling)
     cells.refuse(text, times.isna(), "is not a time, or is spelt unlike the others")
     return times_of(times.reindex(frame.index), clock), spelt

@@ -92,9 +92,9 @@ def as_recordings(
         return [_from_frame(pd.DataFrame(data), wanted, time)]
     if isinstance(data, xr.DataArray | xr.Dataset):
         return [_from_frame(frame, wanted, time) for frame in _frames(data)]
-    if sparse.issparse(data) or (values := np.ma.asarray(data)).dtype.kind == "c":
+    if sparse.issparse(data) or (given := np.ma.asarray(data)).dtype.kind == "c":
         raise ValueError("Complex data not supported, and neither is a sparse matrix")
-    values = np.ma.filled(values.astype(np.float64, copy=False), np.nan)
+    values = np.ma.filled(given.astype(np.float64, copy=False), np.nan)
     if values.ndim not in (1, 2, 3):
         raise ValueError("an array must be (time,), (time, column) or (sequence, time, column)")
     return [_from_array(run) for run in (values if values.ndim == 3 else [values])]

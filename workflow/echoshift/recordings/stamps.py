@@ -69,11 +69,11 @@ def parsed(text: pd.Series, spelling: str) -> pd.Series:
             year + quarter.map(dict(zip("1234", ["01", "04", "07", "10"], strict=True))),
             "%Y%m",
         )
-    if text.str.contains(",", regex=False).any():
-        text = text.str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True)
     dates = pd.to_datetime(text, format=spelling, errors="coerce", utc=True)
-    if dates.hasnans and (other := _other_form(spelling)):
-        return pd.to_datetime(text, format=other, errors="coerce", utc=True).fillna(dates)
+    if dates.hasnans:
+        text = text.str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True)
+        for form in filter(None, (spelling, _other_form(spelling))):
+            dates = pd.to_datetime(text, format=form, errors="coerce", utc=True).fillna(dates)
     return dates
 
 

@@ -20,7 +20,7 @@ from echoshift.recordings.stamps import spellings
 BLOCK_BYTES = 2**22  # Read at a time. A pipe gives what it has, which may be one line.
 HEADER_LINES = 1000  # The header must lie within these.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
-_NUMERALS = frozenset("-0123456789")  # A line that starts with one is a row.
+_NOT_A_NUMERAL = re.compile(r"\n[^-0-9]")  # Only a line that starts so may be no row.
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//|```)")  # A spreadsheet's #N/A is a cell.
 _TOTALS = re.compile(r'\W*((grand )?totals?|sum|mean|average)"?[\t;|, ]', re.IGNORECASE)
@@ -207,9 +207,12 @@ def read_table(stream: BufferedIOBase, wanted: Sequence[Column], how: Reading) -
 
     def frames() -> Iterator[pd.DataFrame]:
         for block in chain([{n: head[n] for n in head if n >= start}], blocks):
-            if rows := {
-                n: line for n, line in block.items() if line[:1] in _NUMERALS or is_row(n, line)
-            }:
+            rows = block
+            if _NOT_A_NUMERAL.search("\n".join(["", *block.values(), ""])):
+                rows = {
+                    n: line for n, line in block.items() if line[:1].isdigit() or is_row(n, line)
+                }
+            if rows:
                 yield _frame(
                     rows, separator, len(names), mark if mark and separator != "," else ".", codes
                 )

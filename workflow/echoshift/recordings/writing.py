@@ -70,9 +70,10 @@ def _keys(rows: Recording) -> dict[str, Sequence[str]]:
     """Return the cells that say which run and time a row has, as the user had them."""
     keys: dict[str, Sequence[str]] = {}
     if run := rows.sequence:
-        keys[run.name] = [str(run.number) if run.label is None else as_cell(run.label)] * len(rows)
+        label = str(run.number) if run.label is None else as_cell(run.label)
+        keys[run.name] = [*_quoted([label])] * len(rows)
     if rows.clock and rows.stamps is not None:
-        keys |= dict(zip(rows.clock.titles, rows.stamps.T.tolist(), strict=True))
+        keys |= dict(zip(rows.clock.titles, map(_quoted, rows.stamps.T.tolist()), strict=True))
     elif rows.clock:
         keys[rows.clock.name] = _time_cells(rows)
     return keys
@@ -97,7 +98,7 @@ def _write_csv(path: Path, names: Sequence[str], blocks: Blocks) -> None:
             keys = _keys(rows)
             if not index:
                 csv.writer(file, lineterminator="\n").writerow(map(as_cell, [*keys, *names]))
-            lines = zip(*map(_quoted, keys.values()), *map(_cells, values), strict=True)
+            lines = zip(*keys.values(), *map(_cells, values), strict=True)
             file.write("\n".join(map(",".join, lines)) + "\n")
             file.flush()
 
