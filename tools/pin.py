@@ -41,10 +41,10 @@ def main():
     # These two need older versions of some packages.
     write_environment("gpu", compiled(in_jobs + extras["gpu"]))
     write_environment("dysts", compiled([*DYSTS, "numba", "xarray", "netCDF4"]))
-    # `make benchmark` installs exactly this list, and so can do without gluonts.
-    with NamedTemporaryFile("w") as excluded:
-        print("gluonts", file=excluded, flush=True)
-        pins = compiled(needed + extras["benchmark"] + DYSTS, "--excludes", excluded.name)
+    # `make benchmark` installs exactly this list, and so can overrule gluonts' bound on pandas.
+    with NamedTemporaryFile("w") as ours:
+        print(*(each for each in needed if each.startswith("pandas")), file=ours, flush=True)
+        pins = compiled(needed + extras["benchmark"] + DYSTS, "--overrides", ours.name)
     (ROOT / "envs/benchmark.txt").write_text(NOTICE + pins)
 
 
