@@ -56,14 +56,17 @@ def test_overlapping_fits_leave_blas_with_its_threads():
             left.wait()
             return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
 
+    def threads():
+        return {each["filepath"]: each["num_threads"] for each in threadpool_info()}
+
     with threadpool_limits(2), ThreadPoolExecutor(1) as pool:
-        before = threadpool_info()
+        before = threads()
         with machine.working("first"):
             later = pool.submit(second)
             entered.wait()
         left.set()
         assert later.result() == {1}
-        assert threadpool_info() == before
+        assert threads() == before
 
 
 def test_a_containers_quota_limits_the_cores(monkeypatch):

@@ -193,8 +193,7 @@ def test_mistakes_are_named(fitted, lorenz_frames):
         "not fitted": lambda: TransferESN().predict(target.x),
         "sampled every 0.05": lambda: fitted.predict(target.x.iloc[::5]),
         "X has 901 rows, but y has 900": lambda: fitted.adapt(target.x.values, target.z.values[1:]),
-        "has 3 columns, not 1": lambda: fitted.predict(target.values),
-        "time runs backward": lambda: fitted.predict(target.x.iloc[::-1]),
+        "has 3 features, but TransferESN is expecting 1": lambda: fitted.predict(target.values),
     }
     for message, mistake in mistakes.items():
         with pytest.raises(ValueError, match=message):

@@ -6,21 +6,31 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from echoshift.esn.readout import Regression, fit_ridge
     from echoshift.esn.reservoir import Reservoir
-    from echoshift.forecast.estimator import Forecaster
+    from echoshift.estimators.forecaster import Forecaster
+    from echoshift.estimators.transfer_esn import TransferESN
+    from echoshift.fields.placement import place_sensors
     from echoshift.forecast.network import ForecastSettings
-    from echoshift.sensor.estimator import TransferESN
 
 __version__ = "0.1.0"
-__all__ = ["ForecastSettings", "Forecaster", "Regression", "Reservoir", "TransferESN", "fit_ridge"]
+__all__ = [
+    "ForecastSettings",
+    "Forecaster",
+    "Regression",
+    "Reservoir",
+    "TransferESN",
+    "fit_ridge",
+    "place_sensors",
+]
 
 # Imported on first use, so that the command and the Snakefile start quickly.
 _HOMES = {
-    "Forecaster": "forecast.estimator",
+    "Forecaster": "estimators.forecaster",
     "ForecastSettings": "forecast.network",
     "Regression": "esn.readout",
     "Reservoir": "esn.reservoir",
-    "TransferESN": "sensor.estimator",
+    "TransferESN": "estimators.transfer_esn",
     "fit_ridge": "esn.readout",
+    "place_sensors": "fields.placement",
 }
 
 

@@ -24,6 +24,7 @@ from echoshift.models.committee import Model
 from echoshift.models.state_space import SETTLING, StateSpace
 from echoshift.models.training import Prior, Run
 from echoshift.tasks.forecasts import Forecasts
+from echoshift.tasks.free_runs import FreeRuns
 from echoshift.tasks.task import ROWS_PER_WEIGHT, Task
 
 ORDERS = 1, 2, 3, 4, 6, 8, 12, 16, 24
@@ -161,7 +162,8 @@ class _Fits:
 
 def _suits(task: Task) -> bool:
     """Without inputs, a free run has nothing to follow. A hybrid's guesses are no inputs."""
-    return bool(task.inputs.shape[1]) and not task.guesses
+    wide = isinstance(task, FreeRuns) and task.wide
+    return bool(task.inputs.shape[1]) and not task.guesses and not wide
 
 
 def _linear(task: Task, earlier: Mapping[str, Candidate]) -> Candidate | None:

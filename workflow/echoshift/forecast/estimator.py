@@ -25,7 +25,6 @@ from echoshift.recordings.continuation import continued, following, with_samples
 from echoshift.recordings.forms import (
     Data,
     Layout,
-    in_order_of,
     is_flat,
     is_several,
     require_time,
@@ -44,55 +43,8 @@ def require_room(values: int) -> None:
         raise ValueError(f"that is over {MOST_VALUES:,} values: ask for fewer steps or samples")
 
 
-def _read_inputs(
-    inputs: Data, layout: Layout | None, series: Sequence[Recording]
-) -> Sequence[Recording | None]:
-    if (inputs is None) != (layout is None):
-        raise ValueError(f"it was fitted {'with' if layout else 'without'} `inputs`")
-    found = in_order_of(series, layout.read(inputs)) if layout else [None] * len(series)
-    if len(found) != (count := len(series)):
-        raise ValueError(f"there are {count} sequences, but inputs for {len(found)}")
-    return found
-
-
-def _recordings(
-    series: Data, inputs: Data, layout: Layout, known: Layout | None
-) -> list[Recording]:
-    """Return each sequence's outputs and inputs as one recording."""
-    found = layout.read(series)
-    pairs = zip(found, _read_inputs(inputs, known, found), strict=True)
-    found = [histories.beside(own, given)[: len(own)] if given else own for own, given in pairs]
-    names = layout.names + (known.names if known else [])
-    for name, column in zip(names, np.vstack([each.values for each in found]).T, strict=True):
-        if np.isnan(column).all():
-            raise ValueError(f"too few rows: {name!r} has no values")
-    return found
-
-
-class Forecaster(BaseEstimator):  # type: ignore[misc]
-    """Forecasts a series from its own past, and from any known inputs, such as a pump's schedule.
-
-    Series are shaped (time, component), as NumPy, pandas or xarray data or a list of them.
-
-    settings: without them, it chooses its model by closed-loop validation. With them it is the
-        fixed reservoir of Lesjak & Doan, which takes no inputs, has no band and answers in arrays.
-    model: any function that advances states shaped (run, component) by one sampling interval,
-        however roughly. With it the forecaster is Lesjak & Doan's hybrid B.
-    basis: orthonormal columns. The forecaster then works on the coefficients of these, and so must
-        `model`: this is their hybrid A.
-    washout: the most rows that a history must have. With `settings`, the rows that only warm the
-        reservoir up, 100 by default.
-    missing: further codes for a missing value, or "none" to take every number as measured.
-    time: the column that holds the time, or "none" to take the rows as evenly spaced. By default it
-        is the index, or a column that holds dates or is called time.
-    runs: the column, index level or dimension that tells independent runs apart. A table's
-        forecasts then have it as the first level of their index.
-
-    >>> tone = np.sin(np.arange(600) / 5)
-    >>> forecast = Forecaster().fit(tone[:500]).predict(tone[:500], steps=100)
-    >>> bool(abs(forecast - tone[500:]).max() < 1e-6)
-    True
-    """
+class SeriesForecaster(BaseEstimator):  # type: ignore[misc]
+    """The forecaster of series. `echoshift.Forecaster` adds fields, and lists the parameters."""
 
     def __init__(
         self,
@@ -135,7 +87,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         series, inputs = runs.split(series), runs.split(inputs)
         layout = Layout.of(series, "u", MOST_COMPONENTS, self.time)
         known = None if inputs is None else Layout.of(inputs, "inputs", MOST_COMPONENTS, self.time)
-        recordings, count = _recordings(series, inputs, layout, known), len(layout.names)
+        recordings, count = histories.with_inputs(series, inputs, layout, known), len(layout.names)
         require_time(recordings, self.time)
         options = self.model, self._checked_basis(count), self.washout, self.seed, self.missing
         if self.settings:
@@ -178,7 +130,9 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         """For each history: its `values`, `extrapolated`, `band` and `samples()`, as arrays."""
         recordings, tuned = self._histories(history, steps), self._tuned()
         inputs = Runs(history, self.runs).split(inputs)
-        pairs = zip(recordings, _read_inputs(inputs, self.inputs_, recordings), strict=True)
+        pairs = zip(
+            recordings, histories.read_inputs(inputs, self.inputs_, recordings), strict=True
+        )
         return tuned.outlooks([tuned.reader.read(own, known, steps) for own, known in pairs])
 
     def forecasts(self, history: Data, steps: int, inputs: Data = None) -> list[Array]:
@@ -207,7 +161,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         if isinstance(self.fitted_, Tuned):
             return self._shaped(history, [o.values for o in self.outlooks(history, steps, inputs)])
         recordings = self._histories(history, steps)
-        _read_inputs(inputs, self.inputs_, recordings)
+        histories.read_inputs(inputs, self.inputs_, recordings)
         found = self.fitted_.forecast(recordings, steps)
         return found if len(found) > 1 or is_several(history) else found[0]
 
@@ -236,7 +190,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         there on. For pandas data, `sample` is the first level of the index.
 
         >>> noise = np.random.default_rng(0).normal(size=500)
-        >>> futures = Forecaster().fit(noise).sample(noise, steps=10, count=1000)
+        >>> futures = SeriesForecaster().fit(noise).sample(noise, steps=10, count=1000)
         >>> futures.shape, bool(0.1 < np.mean(futures > 1) < 0.2)  # The exact chance is 0.16.
         ((1000, 10), True)
         """
@@ -253,7 +207,9 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
     def _series(self, series: Data, inputs: Data) -> list[Recording]:
         check_is_fitted(self)
         runs = Runs(series, self.runs)
-        return _recordings(runs.split(series), runs.split(inputs), self.layout_, self.inputs_)
+        return histories.with_inputs(
+            runs.split(series), runs.split(inputs), self.layout_, self.inputs_
+        )
 
     def smooth(self, series: Data, inputs: Data = None) -> Data:
         """Return the series without its measurement noise, in its own form.

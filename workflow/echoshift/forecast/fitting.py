@@ -39,6 +39,12 @@ def _task(
     return Forecasts.of(segments, coordinates, washout, seed).excerpts(MOST_ROWS)
 
 
+def _weighted(task: Forecasts, modes: bool) -> Forecasts:
+    """The errors of a field's modes count by their energy, and those of other columns alike."""
+    scales = task.coordinates.outputs.scale
+    return replace(task, units=scales / np.sqrt(np.mean(scales**2))) if modes else task
+
+
 def _own_coordinates(
     data: Sequence[Series], basis: Array | None, model: OneStepModel | None
 ) -> Coordinates:
@@ -98,17 +104,18 @@ def fit(
     washout: int | None,
     seed: int,
     missing: Missing,
+    modes: bool = False,
 ) -> Tuned:
     """The first `outputs` columns of the recordings are forecast, and any others are inputs."""
     sampling = Sampling.of(recordings)
     recordings = screened(recordings, outputs, missing)
     data = to_learn(recordings, outputs, sampling)
     reader = Reader(sampling, limits_of(recordings), missing, data[-1])
-    # Inputs, a one-step model and a basis all act on the values as they are.
-    plain = data[0].inputs.size or model or basis is not None
+    # Inputs, a one-step model, a basis and modes all act on the values as they are.
+    plain = data[0].inputs.size or model or basis is not None or modes
     warp = Warp() if plain else Warp.of(data)
     data = [warp.on(each)[0] for each in data]
-    task = _task(data, _own_coordinates(data, basis, model), washout, seed)
+    task = _weighted(_task(data, _own_coordinates(data, basis, model), washout, seed), modes)
     with working("fitting") as report:
         found = search(FAMILIES, task, report)
         best, trials = steadiest(order := in_order(list(found.values()), found["linear"]), None)
@@ -129,7 +136,7 @@ def _views(data: Sequence[Series], own: Forecasts, home: Coordinates) -> list[Fo
             own,
             segments=_task(data, view, own.washout, own.seed).segments,
             coordinates=view,
-            units=view.outputs.scale / own.coordinates.outputs.scale,
+            units=own.units * view.outputs.scale / own.coordinates.outputs.scale,
         )
         for view in views + [rescaled] * (home.model is None)
     ]
@@ -156,7 +163,12 @@ def _transferred(
 
 
 def adapt(
-    tuned: Tuned, recordings: Sequence[Recording], mu: float | None, washout: int | None, seed: int
+    tuned: Tuned,
+    recordings: Sequence[Recording],
+    mu: float | None,
+    washout: int | None,
+    seed: int,
+    modes: bool = False,
 ) -> Tuned:
     source, reader = tuned.source, tuned.reader
     assert isinstance(source.task, Forecasts)
@@ -167,6 +179,7 @@ def adapt(
     data = [warp.on(each)[0] for each in data]
     reader = reader._replace(limits=widest(limits_of(recordings), reader.limits))
     own = _task(data, _own_coordinates(data, home.basis, home.model), washout, seed)
+    own = _weighted(own, modes)
     with working("adapting") as report:
         rivals = search(FAMILIES, own, report)
         order = _transferred(source, _views(data, own, home), rivals, mu)

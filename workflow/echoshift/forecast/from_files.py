@@ -10,7 +10,7 @@ import numpy as np
 
 from echoshift.files.atomic import is_stream, replacing_all, require_writable
 from echoshift.files.plots import signature
-from echoshift.forecast.estimator import Forecaster, require_room
+from echoshift.forecast.estimator import SeriesForecaster, require_room
 from echoshift.forecast.outlook import Outlook
 from echoshift.forecast.plot import one_page
 from echoshift.forecast.report import backtest_summary
@@ -74,7 +74,9 @@ def forecast_file(
 ) -> str:
     """`echoshift forecast`: write the forecast, its plots and any model, or none of them."""
     forecaster = (
-        Forecaster.load(model) if model else Forecaster(washout=washout, seed=seed, missing=missing)
+        SeriesForecaster.load(model)
+        if model
+        else SeriesForecaster(washout=washout, seed=seed, missing=missing)
     )
     wanted = [[Column.of(name) for name in names] for names in (output, input)]
     if model:

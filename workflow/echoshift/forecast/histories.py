@@ -10,6 +10,7 @@ from echoshift.esn.readout import Array
 from echoshift.models.coordinates import Series
 from echoshift.recordings.cleaning import Missing, cleaned, without_codes
 from echoshift.recordings.continuation import following
+from echoshift.recordings.forms import Data, Layout, in_order_of
 from echoshift.recordings.glitches import SPIKE_ROWS
 from echoshift.recordings.recording import Clock, Recording
 from echoshift.recordings.sampling import Sampling, require_one_run
@@ -79,6 +80,32 @@ def beside(
         )
         inputs = Recording.joined([outputs.take(slice(0)), later.take(slice(0))])
     return replace(inputs, values=values, columns=columns)
+
+
+def read_inputs(
+    inputs: Data, layout: Layout | None, series: Sequence[Recording]
+) -> Sequence[Recording | None]:
+    """Return the known inputs of each sequence, or None for each if the model has none."""
+    if (inputs is None) != (layout is None):
+        raise ValueError(f"it was fitted {'with' if layout else 'without'} `inputs`")
+    found = in_order_of(series, layout.read(inputs)) if layout else [None] * len(series)
+    if len(found) != (count := len(series)):
+        raise ValueError(f"there are {count} sequences, but inputs for {len(found)}")
+    return found
+
+
+def with_inputs(
+    series: Data, inputs: Data, layout: Layout, known: Layout | None
+) -> list[Recording]:
+    """Return each sequence's outputs and inputs as one recording."""
+    found = layout.read(series)
+    pairs = zip(found, read_inputs(inputs, known, found), strict=True)
+    found = [beside(own, given)[: len(own)] if given else own for own, given in pairs]
+    names = layout.names + (known.names if known else [])
+    for name, column in zip(names, np.vstack([each.values for each in found]).T, strict=True):
+        if np.isnan(column).all():
+            raise ValueError(f"too few rows: {name!r} has no values")
+    return found
 
 
 def to_learn(recordings: Sequence[Recording], outputs: int, sampling: Sampling) -> list[Series]:

@@ -27,9 +27,9 @@ from echoshift.recordings.forms import Layout
 from echoshift.recordings.sampling import Sampling
 from echoshift.tasks.forecasts import Forecasts
 
-_TYPES: list[type] = [*TYPES, Column, Layout, Sampling, Calendar, Fixed, ForecastSettings, Network]
-_TYPES += [Tuned, Coordinates, Forecasts, Guard, Reader, Series, Shocks, Skill, Warp]
-_TYPES += [Shifts]
+STORED: list[type] = [*TYPES, Column, Layout, Sampling, Calendar, Fixed, ForecastSettings, Network]
+STORED += [Tuned, Coordinates, Forecasts, Guard, Reader, Series, Shocks, Skill, Warp]
+STORED += [Shifts]
 
 
 def _probe(step: OneStepModel, scaling: Scaling) -> Array:
@@ -46,7 +46,7 @@ def write(path: Path, contents: dict[str, Any], step: OneStepModel | None) -> No
 def read(path: Path, step: OneStepModel | None) -> dict[str, Any]:
     file = models.opened(path, "forecast")
     earlier = file.attrs["format_version"] < 3
-    contents = migrated(file, step) if earlier else models.restored(file, _TYPES, step)
+    contents = migrated(file, step) if earlier else models.restored(file, STORED, step)
     probe, scaling = contents.pop("probe"), contents["fitted"].scaling
     if probe is not None and step is None:
         raise ValueError(f"{path} is a hybrid: pass the same one-step model")

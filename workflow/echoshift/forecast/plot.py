@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from echoshift.forecast.outlook import Outlook
 from echoshift.forecast.report import horizon_sentence
-from echoshift.forecast.tuned import Tuned
+from echoshift.forecast.skill import Skill
 from echoshift.plotting import (
     BLUE,
     GREEN,
@@ -67,8 +67,7 @@ def _draw_forecast(
         axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
 
 
-def _draw_errors(axes: Axes, tuned: Tuned, index: int) -> None:
-    skill, relative = tuned.skill, tuned.warp.knees is not None
+def draw_errors(axes: Axes, skill: Skill, index: int, relative: bool = False) -> None:
     for method, errors in zip(skill.methods, skill.rmse[..., index], strict=True):
         style, colour = _LOOKS[method]
         label, width = (None, 1.6) if method == "model" else (method, 0.9)
@@ -87,16 +86,16 @@ def one_page(
         columns[:MOST_OUTPUTS],
         history[np.flatnonzero(~np.isnan(history.time))[-max(3 * len(future), 100) :]],
     )
+    tuned = outlook.fitted
     figure = Sheet(PAGE, 0.8 + 2.1 * len(shown))
     panels = figure.subplots(len(shown), 2, squeeze=False, width_ratios=(2, 1))
     for index, (column, (left, right)) in enumerate(zip(shown, panels, strict=True)):
         _draw_forecast(left, past, future, index, outlook)
         left.set_ylabel(as_text(column))
-        _draw_errors(right, outlook.fitted, index)
+        draw_errors(right, tuned.skill, index, tuned.warp.knees is not None)
     handles = [handle for axes in panels[0] for handle in axes.get_legend_handles_labels()[0]]
     figure.legend(handles=handles, loc="outside lower center", ncols=4)
     more = len(columns) - len(shown)
-    figure.suptitle(
-        horizon_sentence(outlook.fitted) + f" {more} more outputs are not shown." * bool(more)
-    )
+    title = horizon_sentence(tuned.skill, tuned.coordinates.slopes.any())
+    figure.suptitle(title + f" {more} more outputs are not shown." * bool(more))
     return figure

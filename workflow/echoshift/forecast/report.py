@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from echoshift.esn.readout import Array
 from echoshift.forecast.backtest import Backtest
 from echoshift.forecast.climate import STEPS, Climate
+from echoshift.forecast.skill import Skill
 from echoshift.forecast.tuned import Tuned
 from echoshift.recordings.columns import Column
 
@@ -24,7 +25,7 @@ _FAMILIES = {
     "state space": "a state-space model",
     "cubic state space": "a state-space model with cubic nodes",
 }
-_ORIGINS = {
+ORIGINS = {
     "fit": "",
     "scratch": ", from the target alone",
     "reuse": ", the source's, unchanged",
@@ -32,15 +33,15 @@ _ORIGINS = {
 }
 
 
-def horizon_sentence(tuned: Tuned) -> str:
+def horizon_sentence(skill: Skill, trended: bool | np.bool_ = False) -> str:
     def span(rival: str) -> str:
-        first, last = tuned.skill.lead_over(rival)
-        bound = "at least " if last == tuned.skill.leads[-1] else ""
+        first, last = skill.lead_over(rival)
+        bound = "at least " if last == skill.leads[-1] else ""
         if first > 1:
             return f"from step {first} to {bound}{last}" if first < last else f"at step {last}"
         return f"for {bound}{last} step{'s' * (last != 1)}" if last else "at no step"
 
-    mean = "the trend line" if tuned.coordinates.slopes.any() else "the mean"
+    mean = "the trend line" if trended else "the mean"
     return (
         f"Held-out forecasts clearly beat persistence {span('persistence')}, "
         f"and {mean} {span('mean')}."
@@ -51,6 +52,22 @@ def _table(leads: NDArray[Any], errors: Mapping[str, Array], shown: NDArray[Any]
     rows = {"steps ahead": [f"{lead:<10}" for lead in leads[shown]]}
     rows |= {name: [f"{each:<10.3g}" for each in own[shown]] for name, own in errors.items()}
     return [f"  {name:13}{''.join(cells)}".rstrip() for name, cells in rows.items()]
+
+
+def skill_table(skill: Skill, column: int) -> list[str]:
+    shown = np.unique(np.linspace(0, len(skill.leads) - 1, MOST_LEADS).round().astype(int))
+    errors = dict(zip(skill.methods, skill.rmse[..., column], strict=True))
+    return _table(skill.leads, errors, shown)
+
+
+def settings_text(settings: Mapping[str, float]) -> str:
+    return ", ".join(f"{k.replace('_', ' ')} {float(f'{v:.4g}'):g}" for k, v in settings.items())
+
+
+def model_phrase(tuned: Tuned) -> str:
+    logarithm = ", for the logarithm" * (tuned.warp.knees is not None)
+    family = _FAMILIES[tuned.family]
+    return f"{family}{logarithm}{ORIGINS[tuned.origin]} ({settings_text(tuned.settings)})"
 
 
 def _climate_lines(climate: Climate) -> list[str]:
@@ -70,13 +87,10 @@ def _climate_lines(climate: Climate) -> list[str]:
 
 def summary(tuned: Tuned, columns: Sequence[Column]) -> str:
     skill, lines = tuned.skill, []
-    shown = np.unique(np.linspace(0, len(skill.leads) - 1, MOST_LEADS).round().astype(int))
     relative = "" if tuned.warp.knees is None else ", as a share of the value"
     for index, column in enumerate(columns[:MOST_COLUMNS]):
         lines += [f"{column}: RMSE of held-out forecasts{relative}"]
-        lines += _table(
-            skill.leads, dict(zip(skill.methods, skill.rmse[..., index], strict=True)), shown
-        )
+        lines += skill_table(skill, index)
         if slope := tuned.coordinates.slopes[index]:
             change = f"{slope:+.2%}" if relative else f"{slope:+.3g}"
             lines += [f"  It has a trend of {change} a step, which the forecast follows."]
@@ -84,14 +98,10 @@ def summary(tuned: Tuned, columns: Sequence[Column]) -> str:
             lines += ["  Its level shifted once. A forecast keeps the level of its history's end."]
     if len(columns) > MOST_COLUMNS:
         lines += [f"{len(columns) - MOST_COLUMNS} more columns are not shown."]
-    lines += [horizon_sentence(tuned)]
+    lines += [horizon_sentence(skill, tuned.coordinates.slopes.any())]
     if skill.breakdowns:
         lines += [f"{skill.breakdowns:.0%} of them broke down, and then count as the mean."]
-    settings = ", ".join(
-        f"{k.replace('_', ' ')} {float(f'{v:.4g}'):g}" for k, v in tuned.settings.items()
-    )
-    logarithm = ", for the logarithm" * bool(relative)
-    lines += [f"Model: {_FAMILIES[tuned.family]}{logarithm}{_ORIGINS[tuned.origin]} ({settings})."]
+    lines += [f"Model: {model_phrase(tuned)}."]
     lines += _climate_lines(tuned.climate) if tuned.climate else []
     return "\n".join([*lines, f"Rows that a history needs: {tuned.washout}."])
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 _WITH_UNIT = re.compile(r"(.*\S)\s*[(\[](?![\d\s,]+[)\]])([^()\[\]]*)[)\]]")  # u[0] is a name.
@@ -27,6 +28,10 @@ class Column(NamedTuple):
         return f"{self.name} ({self.unit})" if self.unit and self.bare == self.name else self.name
 
 
+class Pattern(Column):
+    """A name in which * and ? act as in a shell, unless a column has this very name."""
+
+
 def folded(text: str) -> str:
     return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", text).casefold())
 
@@ -41,7 +46,10 @@ def named_alike(wanted: Column, columns: Sequence[Column]) -> list[int]:
     for key in (lambda c: c.name, lambda c: c.bare, lambda c: folded(c.bare)):
         if found := [index for index, column in enumerate(columns) if key(column) == key(wanted)]:
             return found
-    return []
+    if not isinstance(wanted, Pattern):
+        return []
+    pattern = folded(wanted.bare).replace("[", "[[]")
+    return [index for index, each in enumerate(columns) if fnmatchcase(folded(each.bare), pattern)]
 
 
 def locate(wanted: Sequence[Column], columns: Sequence[Column]) -> list[int]:

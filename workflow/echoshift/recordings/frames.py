@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from echoshift.recordings.columns import Column, locate
+from echoshift.recordings.columns import Column, locate, named_alike
 from echoshift.recordings.options import Reading
 from echoshift.recordings.recording import Sheet
 from echoshift.recordings.table import read_table
@@ -88,7 +88,9 @@ def read_matlab(path: Path, wanted: Sequence[Column]) -> Sheet:
     except (MatReadError, OSError, IndexError) as error:
         raise ValueError(f"it is no readable MATLAB file ({error})") from None
     names = list(vectors)
-    lengths = {len(vectors[names[i]]) for i in locate(wanted, list(map(Column.of, names)))}
+    columns = list(map(Column.of, names))
+    chosen = (i for each in wanted for i in named_alike(each, columns) or locate([each], columns))
+    lengths = {len(vectors[names[i]]) for i in chosen}
     if len(lengths) > 1:
         raise ValueError(f"{', '.join(map(str, wanted))} differ in length: {sorted(lengths)}")
     return sheet_of(pd.DataFrame({k: v for k, v in vectors.items() if len(v) in lengths}))

@@ -21,7 +21,7 @@ def _last_values(file: Any) -> list[bytes]:
     return [np.ma.getdata(v[(-1,) * v.ndim]).tobytes() for v in file.variables.values() if v.size]
 
 
-def _require_whole(path: Path, file: Any) -> None:
+def require_whole(path: Path, file: Any) -> None:
     """Past the end of a classic file, the library reads zeros from disk, but not from memory."""
     if not file.file_format.startswith("NETCDF3"):
         return
@@ -72,7 +72,7 @@ def _frames(
 def read_tables(path: Path, wanted: Sequence[Column], how: Reading) -> Iterator[Sheet]:
     """The wanted variables, and every other that could be their time."""
     with netCDF4.Dataset(path) as file:
-        _require_whole(path, file)
+        require_whole(path, file)
         columns = {n: Column.of(n, str(getattr(v, "units", ""))) for n, v in file.variables.items()}
         names = [list(columns)[index] for index in locate(wanted, list(columns.values()))]
         if len({frozenset(file[name].dimensions) for name in names}) > 1:
@@ -82,10 +82,12 @@ def read_tables(path: Path, wanted: Sequence[Column], how: Reading) -> Iterator[
         across = next(
             (d for d in file[names[0]].dimensions if d != along and len(file.dimensions[d]) > 1), ""
         )
-        if how.runs in file[names[0]].dimensions:
-            across = str(how.runs)
-        elif across and how.runs:
-            raise ValueError(f"its runs lie along {across!r}, not {how.runs!r}")
+        if across not in ("", runs := how.runs or "member"):
+            raise ValueError(
+                f"{names[0]!r} is a field along {across!r}, where a series is needed. "
+                f"If those are independent runs, give --runs {across}"
+            )
+        across = runs if how.runs in file[names[0]].dimensions else across
         axis = names.index(along) if along in names[len(wanted) :] else None
         calendar = next((file[n].calendar for n in names if "calendar" in file[n].ncattrs()), "")
         for run in range(len(file.dimensions[across]) if across else 1):

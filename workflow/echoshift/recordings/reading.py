@@ -94,7 +94,8 @@ def _runs_of(sheet: Sheet, name: str | None) -> Iterator[Sheet]:
         yield sheet._replace(frames=[rows], sequence=Sequenced(name, number, label))
 
 
-def _sheets(path: Path, wanted: Sequence[Column], how: Reading) -> Iterator[Sheet]:
+def sheets(path: Path, wanted: Sequence[Column], how: Reading) -> Iterator[Sheet]:
+    """Yield a file's tables, which have the `wanted` columns among others."""
     suffix, stream = path.suffix.lower(), sys.stdin.buffer if path == STANDARD_STREAM else None
     if suffix in WORKBOOKS:
         yield read_workbook(path, wanted, how)
@@ -114,7 +115,7 @@ def read_file(path: Path, wanted: Sequence[Column], how: Reading = AS_FOUND) -> 
     """Read any kind of file, one run after the other. "-" is text on standard input."""
     label = "standard input" if path == STANDARD_STREAM else str(path)
     try:
-        for sheet in _sheets(path, wanted, how):
+        for sheet in sheets(path, wanted, how):
             for run in _runs_of(sheet, how.runs):
                 yield from recordings(run, wanted, how, label)
     except (ValueError, EOFError, RuntimeError) as error:

@@ -132,11 +132,13 @@ def _stacked(candidates: Sequence[Candidate], answers: Sequence[Answers]) -> Arr
     task, cautions = task_of(candidates[0]), np.array([each.caution for each in candidates])
     residuals = np.array([consensus(a.members, task.trimmed)[0] for a in answers]) - task.labels
     folds = task.folds[task.validated]
+    if task.wide:  # Weights of its own would fit each mode's noise.
+        residuals, folds = residuals.reshape(len(answers), -1, 1), folds.repeat(len(task.units))
     weights = [
         [combine(own.T[:, folds != fold], folds[folds != fold], cautions) for own in residuals.T]
         for fold in range(task.fold_count + 1)
     ]
-    return np.swapaxes(weights, 1, 2)
+    return np.swapaxes(weights, 1, 2) * np.ones(len(task.units))
 
 
 class Blender:
@@ -201,7 +203,12 @@ class Blender:
         Only those take part whose risk for some output is `within` a factor of the least.
         """
         candidates = list(candidates if shown else map(self.unaided, candidates))
-        risks = [each.caution * typical(each.errors, FreeRuns.power) for each in candidates]
+        risks = [
+            [each.risk]
+            if task_of(each).wide
+            else each.caution * typical(each.errors, FreeRuns.power)
+            for each in candidates
+        ]
         by_output = (
             self._finalists(dict(zip(candidates, own, strict=True)), within)
             for own in np.nan_to_num(risks, nan=np.inf).T

@@ -23,31 +23,8 @@ from echoshift.sensor.stream import Stream
 from echoshift.sensor.validation import Validation
 
 
-class TransferESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """Infers a hard-to-measure output from inputs, by transfer from a source to a target.
-
-    `fit` learns from a long source, such as a simulation. `adapt` corrects that with a short
-    target, such as an experiment. Every setting of the model is chosen by cross-validation.
-    X and y may be NumPy, pandas or xarray data, or lists of them for several sequences.
-    A NaN in y marks a row that only drives the model.
-
-    mu: a fixed transfer rate from 0 (target only) to inf (source only), in place of the search.
-    members: how many random draws of a model are averaged.
-    size: nodes in each reservoir.
-    washout: a limit on the rows that the model may take to warm up, for short targets.
-    missing: further codes for a missing value, or "none" to take every number as measured.
-    predict_warm_up: whether to give rough values instead of NaN while the model warms up, as
-        scikit-learn's named scorers need.
-    time: the column that holds the time, or "none" to take the rows as evenly spaced. By default it
-        is the index, or a column that holds dates or is called time.
-    runs: the column, index level or dimension that tells independent runs apart.
-
-    >>> time = np.arange(3000) / 10
-    >>> u = np.sin(time) + np.sin(0.37 * time)
-    >>> model = TransferESN(members=2, size=30).fit(u, u**2).adapt(u[:300], 2 * u[:300] ** 2 + 1)
-    >>> round(model.score(u, 2 * u**2 + 1), 3)
-    1.0
-    """
+class SeriesESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """The soft sensor for series. `echoshift.TransferESN` adds fields, and lists the parameters."""
 
     def __init__(
         self,

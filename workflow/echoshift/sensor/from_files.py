@@ -28,7 +28,7 @@ from echoshift.sensor.prediction import answers
 from echoshift.sensor.report import Tested, summary, sweep_dataset
 
 if TYPE_CHECKING:  # `predict` is spared the import of scikit-learn.
-    from echoshift.sensor.estimator import TransferESN
+    from echoshift.sensor.estimator import SeriesESN
 
 
 def _source(
@@ -37,15 +37,15 @@ def _source(
     outputs: Sequence[str],
     read: Callable[[Sequence[Path], Sequence[Column]], tuple[Recordings, Recordings]],
     options: dict[str, Any],
-) -> TransferESN:
+) -> SeriesESN:
     """`sources` may be one saved model, whose source fit is then used again."""
-    from echoshift.sensor.estimator import TransferESN
+    from echoshift.sensor.estimator import SeriesESN
 
     if not any(map(is_model, sources)):
-        return TransferESN(**options).fit(*read(sources, list(map(Column.of, (*inputs, *outputs)))))
+        return SeriesESN(**options).fit(*read(sources, list(map(Column.of, (*inputs, *outputs)))))
     if len(sources) > 1 or set(options) - {"mu", "missing"}:
         raise ValueError("a model as --source takes no other source, and keeps its own settings")
-    model = TransferESN.load(sources[0])
+    model = SeriesESN.load(sources[0])
     known = model.sensor_.inputs.names, model.sensor_.outputs.names
     if [sorted(inputs), sorted(outputs)] != list(map(sorted, known)):
         raise ValueError(f"{sources[0]} infers {', '.join(known[1])} from {', '.join(known[0])}")

@@ -24,13 +24,11 @@ from echoshift.sensor.source import MEMBERS, SIZE, Fitted, SourceModel, fit_sour
 from echoshift.sensor.target import Target
 from echoshift.sensor.validation import Validation
 from echoshift.sensor.views import input_scalings
+from echoshift.tasks.free_runs import MOST_SHARING
 
 # Limits on memory and time, well above what the method is of use for.
 MOST_INPUTS, MOST_OUTPUTS, LARGEST_SIZE, MOST_MEMBERS = 500, 100, 2000, 100
-MOST_SHARING = 8  # Outputs of one model. The cost of training grows as their cube.
-SHORT_STRETCH = (
-    50  # Rows between regular pauses. After fewer, a new warm-up would leave no answers.
-)
+SHORT_STRETCH = 50  # Rows between regular pauses. After fewer, a warm-up would leave no answers.
 Recordings = Sequence[Recording]
 
 
@@ -134,16 +132,16 @@ class Sensor:
         layouts: tuple[Layout, Layout],
         flat: bool,
         settings: Settings,
+        modes: bool = False,
     ) -> Sensor:
+        """If the outputs are the `modes` of a field, one model serves them all."""
         settings.check()
         if sum(map(len, X)) == 1:
             raise ValueError("too few rows: there is only one sample")
         segments = as_segments(X, y, sampling := Sampling.of(X, SHORT_STRETCH), settings.missing)
         _require_variation(segments, layouts, "source")
-        groups, options = (
-            _groups(segments),
-            (settings.size, settings.members, settings.seed, settings.washout),
-        )
+        groups = [list(range(len(layouts[1].columns)))] if modes else _groups(segments)
+        options = settings.size, settings.members, settings.seed, settings.washout
         with _working("fitting", layouts[1].names, groups) as report:
             found = [
                 fit_source(segments, group, *options, partial(report, index))

@@ -19,9 +19,9 @@ from echoshift.sensor.source import SourceModel
 from echoshift.sensor.validation import Sweep, Validation
 from echoshift.tasks.free_runs import FreeRuns
 
-_TYPES: list[type] = [*TYPES, Sensor, Settings, Column, Layout, Sampling, Calendar, Envelope]
-_TYPES += [Ensemble, Blend, Fallback, Band, Gains, Network, Entries, View]
-_TYPES += [SourceModel, FreeRuns, Validation, Sweep]
+STORED: list[type] = [*TYPES, Sensor, Settings, Column, Layout, Sampling, Calendar, Envelope]
+STORED += [Ensemble, Blend, Fallback, Band, Gains, Network, Entries, View]
+STORED += [SourceModel, FreeRuns, Validation, Sweep]
 
 
 def write(path: Path, sensor: Sensor) -> None:
@@ -30,4 +30,4 @@ def write(path: Path, sensor: Sensor) -> None:
 
 def read(path: Path) -> Sensor:
     file = models.opened(path, "transfer")
-    return migrated(file) if file.attrs["format_version"] < 3 else models.restored(file, _TYPES)
+    return migrated(file) if file.attrs["format_version"] < 3 else models.restored(file, STORED)

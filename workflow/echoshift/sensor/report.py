@@ -19,7 +19,7 @@ NOTABLE_GAIN = 1.2  # In the mean square: a tenth in the error.
 RELIABLE = 1.5  # The factor within which the report's RMSE should hold, or it says why not.
 CORNER = 0.05  # Of the source's rows. If more are unvisited, the folds do not speak for them.
 MOST_INPUTS = 8  # That are listed by name.
-_MEANINGS = {
+MEANINGS = {
     "model": "the model",
     "transfer": "the model",
     "scratch": "from the target alone",
@@ -136,15 +136,15 @@ def _inputs(names: list[str], found: Validation) -> list[str]:
 
 def _test_lines(tested: Array, output: int, name: str, meaning: str) -> list[str]:
     truth, value, low, high = tested[:, ~np.isnan(tested[0, :, output]), output]
-    scores = _scores(np.mean((value - truth) ** 2), truth.var())
+    errors = scores(np.mean((value - truth) ** 2), truth.var())
     covered, width = np.mean((low <= truth) & (truth <= high)), np.mean(high - low)
     return [
-        f"  {name:10}{scores} {meaning}, on {len(truth)} held-out rows",
+        f"  {name:10}{errors} {meaning}, on {len(truth)} held-out rows",
         f"  The 90% band covers {covered:.0%} of them; its mean width is {width:.3g}.",
     ]
 
 
-def _scores(mean_square: float, variance: float) -> str:
+def scores(mean_square: float, variance: float) -> str:
     return f"{mean_square**0.5:<10.3g}{1 - mean_square / variance if variance else np.nan:<10.6g}"
 
 
@@ -160,9 +160,9 @@ def summary(sensor: Sensor, tested: Tested | None = None) -> str:
             f"  {'':10}{'RMSE':10}R²",
         ]
         for method, error in found.errors.items():
-            lines += [f"  {method:10}{_scores(error, variance)} {_MEANINGS[method]}"]
+            lines += [f"  {method:10}{scores(error, variance)} {MEANINGS[method]}"]
         if found.started_error is not None:
-            lines += [f"  {'started':10}{_scores(found.started_error, variance)} {started}"]
+            lines += [f"  {'started':10}{scores(found.started_error, variance)} {started}"]
         if tested:
             lines += _test_lines(tested.plain, index, "test", "the model")
         if tested and tested.started is not None:

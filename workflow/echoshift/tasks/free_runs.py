@@ -19,12 +19,13 @@ from echoshift.models.committee import Committee, Model
 from echoshift.models.feedback import Feedback
 from echoshift.models.network import Network, View
 from echoshift.models.state_space import SETTLING, StateSpace
-from echoshift.tasks.task import EXACT, Examples, Regressions, Task
+from echoshift.tasks.task import EXACT, Examples, Regressions, Task, typical
 
 FEWEST_ROWS = 8  # Two in each fold.
 SEARCH_ROWS, FOLD_ROWS = 6000, 10_000  # Settings hardly change with more; nor does a fold's error.
 RUNAWAY = 10  # Times the largest label, or the least error. Beyond it, a run is given up.
 LONG_LEAD = 600  # Rows, after which only a slow or a ringing model still shows its start.
+MOST_SHARING = 8  # Outputs of one model with feedback. Its training costs as their cube.
 FADED = 0.01  # Of the variance that an unknown start causes: a tenth of its deviation.
 _AROUND = WIDEST_STENCIL // 2
 
@@ -169,7 +170,19 @@ class FreeRuns(Task):
         return (self.view.outputs.scale / self.units) ** 2
 
     @property
+    def wide(self) -> bool:
+        """Whether the outputs are a field's many modes. None is fed back, and their errors add."""
+        return len(self.units) > MOST_SHARING
+
+    def score(self, errors: Array, model: Model | None = None) -> float:
+        if not self.wide:
+            return super().score(errors, model)
+        return float(typical(np.average(errors, axis=-1, weights=self.units**2), self.power))
+
+    @property
     def variance(self) -> float:
+        if self.wide:
+            return self.score(self._weights[None])
         return float(np.exp(np.log(self._weights).mean()))
 
     @cached_property
@@ -192,6 +205,8 @@ class FreeRuns(Task):
         return [np.hstack(list(map(column, s.outputs.T, s.offsets.T))) for s in self.segments]
 
     def can_feed_back(self, lags: int) -> bool:
+        if self.wide:
+            return False
         missing = np.isnan(np.vstack(self._on_grid)).any(axis=1).cumsum()
         rows = self.scored[self.ages[self.scored] > lags]
         return 2 * (missing[rows] == missing[rows - lags - 1]).sum() >= len(self.scored)

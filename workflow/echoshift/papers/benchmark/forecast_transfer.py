@@ -15,7 +15,7 @@ import pandas as pd
 import xarray as xr
 
 from echoshift.esn.readout import Array
-from echoshift.forecast.estimator import Forecaster
+from echoshift.forecast.estimator import SeriesForecaster
 from echoshift.papers.benchmark.measures import Answer, judged, table, timed
 from echoshift.papers.benchmark.pairs import case_of
 from echoshift.papers.lesjak_doan.protocol import Setup
@@ -67,7 +67,7 @@ SETS: dict[str, Callable[[], Neighbours]] = {
 }
 
 
-def tested(forecaster: Forecaster, pair: Neighbours) -> dict[str, float]:
+def tested(forecaster: SeriesForecaster, pair: Neighbours) -> dict[str, float]:
     """Return the mean horizon, and the other scores over the whole forecasts, in deviations."""
     target, measured = pair.target, pair.measured
     steps = target.rows(target.protocol.limit)
@@ -87,11 +87,11 @@ def score(name: str, folder: Path = Path(), approaches: Sequence[str] = APPROACH
     The seconds are those of learning from the window, and for reuse those of the source's fit.
     """
     pair, rows = SETS[name](), []
-    source, source_seconds = timed(Forecaster().fit, pair.source)
+    source, source_seconds = timed(SeriesForecaster().fit, pair.source)
     reuse = tested(source, pair) | {"seconds": source_seconds}
-    learners: dict[str, Callable[[Array], Forecaster]] = {
+    learners: dict[str, Callable[[Array], SeriesForecaster]] = {
         "ours": source.adapt,
-        "scratch": lambda window: Forecaster().fit(window),
+        "scratch": lambda window: SeriesForecaster().fit(window),
     }
 
     def learnt(approach: str, window: Array) -> dict[str, float]:

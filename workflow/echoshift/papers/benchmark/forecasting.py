@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from echoshift.esn.readout import Array
-from echoshift.forecast.estimator import Forecaster
+from echoshift.forecast.estimator import SeriesForecaster
 from echoshift.papers.benchmark.linear import free_run, lagged
 from echoshift.papers.benchmark.measures import Answer, judged, table, timed
 from echoshift.papers.benchmark.series import SETS, Task
@@ -18,7 +18,7 @@ SHORT_ORDERS = (*range(1, 13), 16, 24, 32, 48)
 def ours(task: Task) -> Answer:
     """Return the forecasts and bands of a forecaster with default settings."""
     histories = task.histories
-    found = Forecaster(basis=task.basis).fit(histories[0]).forecasts(histories, task.steps)
+    found = SeriesForecaster(basis=task.basis).fit(histories[0]).forecasts(histories, task.steps)
     return Answer(*np.concatenate(found, axis=1))
 
 

@@ -15,7 +15,7 @@ import pandas as pd
 from echoshift.esn.readout import Array
 from echoshift.papers.benchmark.linear import Recording, constant, fit_linear
 from echoshift.papers.benchmark.measures import Answer, judged, mean_rmse, table, timed
-from echoshift.sensor.estimator import TransferESN
+from echoshift.sensor.estimator import SeriesESN
 
 Run = Callable[[Array, Array], Answer]
 """Answers for a test's inputs, given its outputs with NaN after the first rows."""
@@ -77,7 +77,7 @@ SETS: dict[str, Callable[[Path], System]] = {
 
 
 def _ours(system: System) -> Run:
-    model = TransferESN().fit(*system.training)
+    model = SeriesESN().fit(*system.training)
     return lambda inputs, measured: Answer(
         model.predict(inputs, measured=measured), *model.predict_band(inputs, measured=measured)
     )

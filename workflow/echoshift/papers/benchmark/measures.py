@@ -74,9 +74,9 @@ def judged(
 
 def timed[Result](work: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
     """Return what `work(*arguments)` returns, and the seconds that it took."""
-    started = time.perf_counter()
+    started = time.process_time()
     result = work(*arguments)
-    return result, time.perf_counter() - started
+    return result, time.process_time() - started
 
 
 def table(name: str, rows: Iterable[dict[str, Any]]) -> pd.DataFrame:

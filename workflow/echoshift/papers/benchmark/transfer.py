@@ -20,7 +20,7 @@ from echoshift.papers.benchmark import measured_pairs, simulated_pairs
 from echoshift.papers.benchmark.linear import Linear, Recording, fit_linear
 from echoshift.papers.benchmark.measures import Answer, judged, table, timed
 from echoshift.papers.benchmark.pairs import Pair, Window, cut
-from echoshift.sensor.estimator import TransferESN
+from echoshift.sensor.estimator import SeriesESN
 from echoshift.sensor.report import caveats, verdict
 
 APPROACHES = ("ours", "reuse", "scratch", "linear")
@@ -34,12 +34,12 @@ def pair_of(name: str, folder: Path) -> Pair:
     return measured_pairs.PAIRS[name](folder)
 
 
-def _fitted(recordings: Sequence[Recording]) -> TransferESN:
+def _fitted(recordings: Sequence[Recording]) -> SeriesESN:
     inputs, outputs = map(list, zip(*recordings, strict=True))
-    return TransferESN(predict_warm_up=True).fit(inputs, outputs)
+    return SeriesESN(predict_warm_up=True).fit(inputs, outputs)
 
 
-def _answer(model: TransferESN, inputs: Array) -> Answer:
+def _answer(model: SeriesESN, inputs: Array) -> Answer:
     return Answer(model.predict(inputs), *model.predict_band(inputs))
 
 
@@ -51,7 +51,7 @@ def tested(run: Run, window: Window, lead: int) -> dict[str, float]:
     return judged(joined, truth, np.nanmean(window.target.outputs, axis=0))
 
 
-def _claims(model: TransferESN) -> dict[str, float]:
+def _claims(model: SeriesESN) -> dict[str, float]:
     """Return what an adapted model's report says, to be set against the test."""
     outputs = model.validation_.values()
     return {
@@ -68,7 +68,7 @@ def score(name: str, folder: Path = Path(), approaches: Sequence[str] = APPROACH
     """
     pair, rows = pair_of(name, folder), []
     source, source_seconds = timed(_fitted, pair.source)
-    learners: dict[str, Callable[[Recording], TransferESN | Linear]] = {
+    learners: dict[str, Callable[[Recording], SeriesESN | Linear]] = {
         "ours": lambda target: source.adapt(*target),
         "reuse": lambda _: source,
         "scratch": lambda target: _fitted([target]),
@@ -80,6 +80,6 @@ def score(name: str, folder: Path = Path(), approaches: Sequence[str] = APPROACH
             run = model.answer if isinstance(model, Linear) else partial(_answer, model)
             labels = {"case": window.case, "trial": trial, "approach": approach}
             cost = {"seconds": source_seconds if approach == "reuse" else seconds}
-            claims = _claims(model) if approach == "ours" and isinstance(model, TransferESN) else {}
+            claims = _claims(model) if approach == "ours" and isinstance(model, SeriesESN) else {}
             rows.append(labels | tested(run, window, pair.lead) | cost | claims)
     return table(name, rows)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from echoshift.esn.readout import Array, Regression
-from echoshift.forecast.estimator import Forecaster
+from echoshift.forecast.estimator import SeriesForecaster
 from echoshift.papers.chaos_benchmark.optional import required
 
 Method = Callable[[Array, int], Array]
@@ -22,7 +22,7 @@ MOST_MONOMIALS = 500
 
 def echoshift(series: Array, steps: int) -> Array:
     """Rows after a breakdown are not the model's, so they are NaN, and count as a runaway."""
-    (outlook,) = Forecaster().fit(series).outlooks(series, steps)
+    (outlook,) = SeriesForecaster().fit(series).outlooks(series, steps)
     return np.array([np.where(outlook.sound[:, None], outlook.values, np.nan), *outlook.band])
 
 

@@ -1,0 +1,1 @@
+"""Fields: variables on a grid in space, as the inputs and outputs of both estimators."""
