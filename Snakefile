@@ -44,8 +44,10 @@ onstart:
 
 rule all:
     input:
-        "<results>/paper.pdf",
-        TARGETS["transfer"] + TARGETS["forecast"] + TARGETS["compare"] + TARGETS["own_data"],
+        reportable(
+            ["<results>/paper.pdf"]
+            + flatten([TARGETS[each] for each in ("transfer", "forecast", "compare", "own_data")])
+        ),
 
 
 rule transfer:

@@ -11,11 +11,12 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
 os.environ["JAX_ENABLE_X64"] = "1"
 
 
-def _measure(prepare, arguments, cores, repeats):
+def _measure(prepare, arguments, cores, repeats, warm_up):
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     work = prepare(*arguments)
-    work()  # Compiles and warms up.
+    if warm_up:
+        work()  # It compiles.
     seconds = []
     for _ in range(repeats):
         started = time.perf_counter()
@@ -25,10 +26,10 @@ def _measure(prepare, arguments, cores, repeats):
     return sorted(seconds)[len(seconds) // 2], peak, answer
 
 
-def measure(prepare, *arguments, cores=1, repeats=3):
+def measure(prepare, *arguments, cores=1, repeats=3, warm_up=True):
     """The median seconds, peak MB and answer of the function that `prepare(*arguments)` returns."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(_measure, prepare, arguments, cores, repeats).result()
+        return pool.submit(_measure, prepare, arguments, cores, repeats, warm_up).result()
 
 
 def row(*cells):

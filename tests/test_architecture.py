@@ -12,6 +12,7 @@ ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "workflow/echoshift"
 SHARED = {"compiled", "figure_data", "files", "machine", "messages", "plotting", "progress"}
 ENGINE = {"esn", "models", "filtering", "tasks", "learning", "families"}
+ESTIMATORS = {"recordings", "sensor", "forecast", "fields", "estimators"}
 MAY_IMPORT = dict.fromkeys(SHARED, SHARED) | {
     "esn": {"compiled"},
     "systems": SHARED,
@@ -23,9 +24,11 @@ MAY_IMPORT = dict.fromkeys(SHARED, SHARED) | {
     "families": SHARED | ENGINE,
     "sensor": SHARED | ENGINE | {"recordings"},
     "forecast": SHARED | ENGINE | {"recordings"},
-    "papers": SHARED | ENGINE | {"recordings", "sensor", "forecast", "systems"},
+    "fields": SHARED | ENGINE | {"recordings", "sensor", "forecast"},
+    "estimators": SHARED | ENGINE | ESTIMATORS,
+    "papers": SHARED | ENGINE | ESTIMATORS | {"systems"},
     "planning": SHARED | {"systems", "papers"},
-    "cli": SHARED | ENGINE | {"recordings", "sensor", "forecast", "systems"},
+    "cli": SHARED | ENGINE | ESTIMATORS | {"systems"},
 }
 PARTS = sorted(path.stem for path in PACKAGE.glob("[!_]*") if path.suffix in ("", ".py"))
 RULES = re.findall(

@@ -27,7 +27,7 @@ def config(text="{}"):
 def errors(best, others=100.0, reuse=200.0):
     curve = np.where(best == RATES, 1.0, others)
     curve[-1] = reuse
-    return xr.DataArray([curve], {"mu": RATES}, ("realization", "mu"))[[0, 0]]
+    return xr.DataArray([curve], {"mu": RATES}, ("realization", "mu"))[[0] * 6]
 
 
 def sweep(curve, spread=1.0):
@@ -43,7 +43,7 @@ def sweep(curve, spread=1.0):
 
 
 def single(mu):
-    return xr.Dataset({"best_mu": (("realization", "sample"), np.full((2, 2), mu))})
+    return xr.Dataset({"best_mu": (("realization", "sample"), np.full((6, 6), mu))})
 
 
 def flow(grid, viscosity, forcing, reynolds, turnover, error=1e-3):

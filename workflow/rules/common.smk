@@ -13,10 +13,10 @@ from echoshift.machine import usable_cores
 from echoshift.papers.benchmark import catalogue
 from echoshift.planning import resources as cost
 from echoshift.planning.benchmark import plan_benchmark, scoring_digests
-from echoshift.planning.checks import check_across_keys
+from echoshift.planning.checks import READING, check_across_keys, recorded_entries
 from echoshift.planning.code import digest
 from echoshift.planning.comparisons import cases, middle_flow
-from echoshift.planning.config import explain, normalised
+from echoshift.planning.config import blame, explain, normalised
 from echoshift.planning.flows import VALIDATION_RUNS, plan_flows
 from echoshift.systems.navier_stokes.parameters import SOLVER_VERSION
 
@@ -24,6 +24,12 @@ SCHEMA = ROOT / "workflow/schemas/config.schema.yaml"
 try:
     config = normalised(config, ROOT / "config/config.yaml", SCHEMA)
     validate(config, str(SCHEMA), set_default=False)
+    RECORDED = recorded_entries(config)
+    for name, entry in RECORDED.items():
+        from echoshift.papers.recorded_series import measured
+
+        with blame(f"series.{name}"):
+            config["series"][name] = measured(name, entry)
     check_across_keys(config)
     config["series"] = middle_flow(config) | config["series"]
     FLOWS = plan_flows(config, ROOT / "resources/series")
@@ -35,7 +41,6 @@ SOURCES, EXPERIMENTS = config["transfer"]["sources"], config["transfer"]["experi
 FORECAST, COMPARISON, OWN_DATA = config["forecast"], config["comparison"], config["own_data"]
 BENCHMARK, CASES = config["benchmark"], cases(config)
 NAMED_FLOWS = [name for name in FLOWS if name in config["series"]]
-READING = "time", "runs", "header", "sheet", "decimal", "time_format"
 FOLDER_LOCK = FileLock(".snakemake/echoshift.lock", timeout=0, thread_local=False)
 
 # A job stops when this process is gone (scripts/snakemake_job.py).
@@ -179,6 +184,16 @@ def own_settings(name, but):
     return entry | {key: flatten([entry[key]]) for key in ("input", "output") if key in entry}
 
 
+def answers_with_a_field(name):
+    """A field is written as NetCDF. A file that is yet to be made is taken to hold series."""
+    entry, (first, *_) = OWN_DATA[name], map(Path, own_files(name, "forecast", "target", "source"))
+    if first.suffix.lower() != ".nc" and not first.is_dir():
+        return False
+    from echoshift.fields.names import has_output_field
+
+    return has_output_field(first, flatten([entry["output"]]), entry.get("runs"))
+
+
 def files_to_predict(name):
     """By the name of their result. By default, the targets."""
     files = own_files(name, "predict") or own_files(name, "target")
@@ -190,7 +205,7 @@ def files_to_predict(name):
 
 def checksums(files):
     """Snakemake overlooks a file that is replaced by an older one, unless a param changes too."""
-    for path in filter(Path.is_file, map(Path, flatten([files]))):
+    for path in cost.files_in(flatten([files])):
         with path.open("rb") as file:
             yield hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -237,11 +252,12 @@ def forecast_results():
 def own_data_results():
     """With the user's files: were one missing, Snakemake would call old results up to date."""
     for name in OWN_DATA:
-        result = "forecast.csv" if "forecast" in OWN_DATA[name] else "model.nc"
+        kind = "nc" if name in OWN_FIELDS else "csv"
+        result = f"forecast.{kind}" if "forecast" in OWN_DATA[name] else "model.nc"
         yield f"<results>/own_data/{name}/{result}"
         yield from own_files(name, "source", "target", "test", "predict", "forecast")
         yield from (
-            f"<results>/own_data/{name}/predictions/{s}.csv" for s in files_to_predict(name)
+            f"<results>/own_data/{name}/predictions/{s}.{kind}" for s in files_to_predict(name)
         )
 
 
@@ -279,6 +295,15 @@ def in_the_article(*suffixes):
     return [file for target in targets for file in TARGETS[target] if file.endswith(suffixes)]
 
 
+def reportable(files):
+    """Under --report, return what has been made of all targets, since a missing file is an error."""
+    if not any(word.partition("=")[0] == "--report" for word in sys.argv):
+        return files
+    every = dict.fromkeys([*files, *flatten(list(TARGETS.values()))])
+    return [each for each in every if Path(each.replace("<results>", config["results"])).exists()]
+
+
+OWN_FIELDS = list(filter(answers_with_a_field, OWN_DATA))
 TARGETS = {
     "recorded": recorded_results(),
     "transfer": transfer_results(),

@@ -23,7 +23,7 @@ rule fit_own_data:
     params:
         settings=lambda w: own_settings(w.name, but="predict"),
         checksums=lambda w: checksums(own_files(w.name, "source", "target", "test")),
-        code=digest("sensor.from_files"),
+        code=digest("estimators.from_files"),
     script:
         "../scripts/fit_own_data.py"
 
@@ -34,9 +34,9 @@ rule predict_own_data:
         model="<results>/own_data/{name}/model.nc",
         recording=lambda w: files_to_predict(w.name)[w.file],
     output:
-        "<results>/own_data/{name}/predictions/{file}.csv",
+        "<results>/own_data/{name}/predictions/{file}.{suffix,csv|nc}",
     log:
-        "<logs>/predict_own_data/{name}/{file}.log",
+        "<logs>/predict_own_data/{name}/{file}.{suffix}.log",
     conda:
         "../../envs/science.yaml"
     resources:
@@ -44,7 +44,7 @@ rule predict_own_data:
     params:
         reading=lambda w: {k: v for k, v in OWN_DATA[w.name].items() if k in READING},
         checksums=lambda w: checksums(files_to_predict(w.name)[w.file]),
-        code=digest("sensor.from_files"),
+        code=digest("estimators.from_files"),
     script:
         "../scripts/predict_own_data.py"
 
@@ -64,6 +64,8 @@ rule forecast_own_data:
         "<logs>/forecast_own_data/{name}.log",
     benchmark:
         "<benchmarks>/forecast_own_data/{name}.tsv"
+    wildcard_constraints:
+        name=any_of(OWN_DATA, but=OWN_FIELDS),
     conda:
         "../../envs/science.yaml"
     resources:
@@ -71,6 +73,16 @@ rule forecast_own_data:
     params:
         settings=lambda w: own_settings(w.name, but="forecast"),
         checksums=lambda w: checksums(own_files(w.name, "forecast", "source", "test")),
-        code=digest("forecast.from_files"),
+        code=digest("estimators.from_files"),
     script:
         "../scripts/forecast_own_data.py"
+
+
+use rule forecast_own_data as forecast_own_field with:
+    output:
+        forecast="<results>/own_data/{name}/forecast.nc",
+        model="<results>/own_data/{name}/forecaster.nc",
+        plots=expand("<results>/own_data/{{name}}/forecast.{kind}", kind=["pdf", "png"]),
+        summary="<results>/own_data/{name}/forecast.txt",
+    wildcard_constraints:
+        name=any_of(OWN_FIELDS),

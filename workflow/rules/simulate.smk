@@ -10,7 +10,7 @@ rule simulate:
     benchmark:
         "<benchmarks>/simulate/{name}.tsv"
     wildcard_constraints:
-        name=any_of(config["series"], but=FLOWS),
+        name=any_of(config["series"], but=[*FLOWS, *RECORDED]),
     conda:
         "../../envs/science.yaml"
     resources:
@@ -20,6 +20,29 @@ rule simulate:
         code=lambda w: digest(f"systems.{config['series'][w.name]['system']}"),
     script:
         "../scripts/simulate.py"
+
+
+rule read_series:
+    """A user's recording, in the form of a simulated series."""
+    input:
+        lambda w: RECORDED[w.name]["file"],
+    output:
+        "<results>/series/{name}.nc",
+    log:
+        "<logs>/read_series/{name}.log",
+    wildcard_constraints:
+        name=any_of(RECORDED),
+    conda:
+        "../../envs/science.yaml"
+    resources:
+        **memory_and_time(lambda w: cost.user_files([RECORDED[w.name]["file"]])),
+    params:
+        name=lambda w: w.name,
+        entry=lambda w: RECORDED[w.name],
+        origin=lambda w: list(checksums(RECORDED[w.name]["file"])),
+        code=digest("papers.recorded_series"),
+    script:
+        "../scripts/read_series.py"
 
 
 rule dns_member:
@@ -46,6 +69,7 @@ rule dns_member:
         device=lambda w: FLOWS[w.name].device,
         probes=lambda w: FLOWS[w.name].probes,
         snapshot_every=lambda w: FLOWS[w.name].snapshot_every,
+        plane=lambda w: FLOWS[w.name].plane,
         initial=lambda w: FLOWS[w.name].initial,
         checksums=lambda w: checksums(initial_file(w.name)),
         solver=SOLVER_VERSION,

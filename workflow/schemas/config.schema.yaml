@@ -276,8 +276,13 @@ $defs:
 
   series:
     type: object
-    required: [system, duration, interval]
+    if: {not: {required: [file]}}
+    then: {required: [system, duration, interval]}
     properties:
+      file: {$ref: "#/$defs/name"}
+      state: {$ref: "#/$defs/names"}
+      lyapunov_exponent: {$ref: "#/$defs/positive"}
+      header: {type: integer, minimum: 0}
       system: {type: string, pattern: "^[a-z0-9_]+$"}
       duration: {$ref: "#/$defs/positive"}
       interval: {$ref: "#/$defs/positive"}
@@ -322,6 +327,7 @@ $defs:
             threads: {$ref: "#/$defs/count"}
             device: {enum: [cpu, gpu]}
             probes: {type: array, items: {type: array, items: {$ref: "#/$defs/number"}}}
+            plane: {$ref: "#/$defs/name"}
             snapshot_every: {$ref: "#/$defs/positive"}
             initial:
               type: [string, object]

@@ -15,7 +15,10 @@ with logged(snakemake):
     initial = params.initial
     if isinstance(initial, dict):
         initial = snapshot_of(Path(snakemake.input[0]), initial["time"])
-    field, records = as_field(initial), {key: params[key] for key in ("probes", "snapshot_every")}
+    field, records = (
+        as_field(initial),
+        {key: params[key] for key in ("probes", "snapshot_every", "plane")},
+    )
     path = checkpoint.locate(Path(params.results, "checkpoints", name), flow, field, **records)
     if params.snapshot_every:
         records["snapshots"] = Path(params.results, "snapshots", name, path.stem)

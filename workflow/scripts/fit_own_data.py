@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from snakemake_job import logged, write
-from echoshift.sensor.from_files import fit_files
+from echoshift.estimators.from_files import fit_files
 
 with logged(snakemake):
     options, output = snakemake.params.settings, snakemake.output

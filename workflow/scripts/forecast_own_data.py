@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from snakemake_job import logged, write
-from echoshift.forecast.from_files import forecast_file
+from echoshift.estimators.from_files import forecast_file
 
 with logged(snakemake):
     options, output = snakemake.params.settings, snakemake.output

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from snakemake_job import logged
-from echoshift.sensor.from_files import predict_file
+from echoshift.estimators.from_files import predict_file
 
 with logged(snakemake):
     model, recording = map(Path, snakemake.input)

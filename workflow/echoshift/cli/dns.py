@@ -68,6 +68,7 @@ def _points(context: click.Context, option: click.Parameter, given: tuple[str, .
     help="A folder for the velocity fields.",
 )
 @click.option("--snapshot-every", type=float, metavar="T", help="Time between those.")
+@click.option("--plane", metavar="AXIS=PLACE", help="Record u, v and w on this plane, such as z=0.")
 @click.option("--allow-unresolved", is_flag=True, help="Run even if k_max η will be below 1.")
 @click.option("--device", type=click.Choice(["cpu", "gpu"]), default="cpu")
 @click.option("--threads", type=click.IntRange(min=1), help="[default: all cores]")
@@ -85,6 +86,7 @@ def dns(
     probes: list[list[float]],
     snapshots: Path | None,
     snapshot_every: float | None,
+    plane: str | None,
     **flow: Any,
 ) -> None:
     """Simulate forced turbulence in a periodic box.
@@ -116,7 +118,7 @@ def dns(
     require_writable(out)
     how = device, threads or usable_cores(), checkpoint_every
     records: Any = {"probes": probes, "snapshots": snapshots, "snapshot_every": snapshot_every}
-    series = simulate(parameters, duration, checkpoint, initial, *how, **records)
+    series = simulate(parameters, duration, checkpoint, initial, *how, **records, plane=plane)
     netcdf.write(series, out)
     means = (float(series[name].mean()) for name in ("reynolds", "turnover_time", "kmax_eta"))
     log.info("wrote %s: mean Rλ = %.1f, T = %.4g, k_max η = %.3g", out, *means)

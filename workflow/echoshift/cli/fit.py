@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from echoshift.cli.options import (
-    EXISTING_FILE,
+    FILE_OR_FOLDER,
     NEW_FILE,
     missing_option,
     reading_options,
@@ -14,7 +14,7 @@ from echoshift.cli.options import (
 )
 from echoshift.files.plots import default_plot, require_drawable
 
-_FILES: Any = {"type": EXISTING_FILE, "multiple": True}
+_FILES: Any = {"type": FILE_OR_FOLDER, "multiple": True}
 
 
 @click.command()
@@ -59,14 +59,16 @@ def fit(
 ) -> None:
     """Learn to infer outputs from inputs on a source, and adapt that to any target.
 
-    Files are delimited text, NetCDF, .xlsx, .parquet or .mat. Each option that names data may
-    repeat.
+    Files are delimited text, NetCDF, .xlsx, .parquet or .mat. A NetCDF variable with dimensions of
+    space is a field, and so is one in a folder of snapshots. A NAME may be a pattern, such as 'u*'.
+    Each option that names data may repeat.
     """
-    from echoshift.sensor.from_files import fit_files
+    from echoshift.estimators.from_files import fit_files
 
     plots = plots or (default_plot("fit", model),)
     require_distinct([model, *plots, options["sweep"]], [*sources, *targets, *tests])
     require_drawable(plots)
 
-    click.echo(fit_files(sources, inputs, outputs, model, plots, targets, tests, **options))
+    files: Any = {"model": model, "plots": plots, "target": targets, "test": tests}
+    click.echo(fit_files(sources, inputs, outputs, **files, **options))
     click.echo(f"Wrote {model} and {', '.join(map(str, plots))}.")

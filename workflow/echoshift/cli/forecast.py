@@ -12,10 +12,10 @@ from echoshift.files.plots import default_plot, require_drawable
 
 @click.command()
 @click.argument("file", type=options.IN_OR_PIPE)
-@click.option("--output", metavar="NAME", multiple=True, help="A column to forecast.")
+@click.option("--output", metavar="NAME", multiple=True, help="A column or a field, or a pattern.")
 @click.option("--input", metavar="NAME", multiple=True, help="A column whose future is known.")
 @click.option(
-    "--source", type=options.EXISTING_FILE, multiple=True, help="Long data of a similar system."
+    "--source", type=options.FILE_OR_FOLDER, multiple=True, help="Long data of a similar system."
 )
 @click.option("--steps", type=click.IntRange(min=1), required=True, help="Rows to forecast.")
 @click.option(
@@ -23,7 +23,7 @@ from echoshift.files.plots import default_plot, require_drawable
 )
 @click.option("--samples", type=click.IntRange(0, 10_000), default=0, help="Futures to draw too.")
 @click.option(
-    "--test", type=options.EXISTING_FILE, multiple=True, help="Other data, for a rolling backtest."
+    "--test", type=options.FILE_OR_FOLDER, multiple=True, help="Other data, for a rolling backtest."
 )
 @click.option("--save", type=options.NEW_FILE, help="Keep the model in this file.")
 @click.option("--model", type=options.EXISTING_FILE, help="Use a saved model instead of fitting.")
@@ -35,7 +35,7 @@ from echoshift.files.plots import default_plot, require_drawable
 )
 @click.option("--seed", type=click.IntRange(min=0), default=0, help="Of reservoirs and samples.")
 def forecast(file: Path, out: Path, plots: tuple[Path, ...], **given: Any) -> None:
-    """Continue the series in FILE, with a 90% band. No settings are needed.
+    """Continue the series or the field in FILE, with a 90% band. No settings are needed.
 
     Rows at FILE's end that have inputs and no outputs give the future inputs. With --source, the
     model is learnt there and adapted to FILE. Each option that names data may repeat.
@@ -50,7 +50,7 @@ def forecast(file: Path, out: Path, plots: tuple[Path, ...], **given: Any) -> No
     options.require_distinct([out, *plots, given["save"]], read)
     require_drawable(plots)
 
-    from echoshift.forecast.from_files import forecast_file
+    from echoshift.estimators.from_files import forecast_file
 
     click.echo(forecast_file(file, out=out, plots=plots, **given), err=piped)
     if not piped:

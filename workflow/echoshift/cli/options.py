@@ -7,7 +7,8 @@ import click
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
-IN_OR_PIPE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
+IN_OR_PIPE = click.Path(exists=True, allow_dash=True, path_type=Path)
 
 _READING = (
     click.option(
@@ -50,4 +51,6 @@ def require_distinct(written: Iterable[Path | None], read: Iterable[Path | None]
             raise ValueError(
                 f"{path} would be overwritten, but it is also an input or another output"
             )
+        if path.suffix.lower() == ".nc" and path.resolve().parent in taken:
+            raise ValueError(f"{path} would lie among the snapshots that are read: choose another")
         taken.add(path.resolve())

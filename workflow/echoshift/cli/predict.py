@@ -37,9 +37,9 @@ def predict(
     """
     options.require_distinct([out], [model, file])
 
+    from echoshift.estimators.from_files import predict_file
     from echoshift.files.atomic import is_stream
-    from echoshift.sensor.from_files import predict_file
 
-    predict_file(model, file, out, missing, measured, **reading)
+    predict_file(model, file, out, missing=missing, measured=measured, **reading)
     if str(out) != "-" and not is_stream(out):
         click.echo(f"Wrote {out}.")

@@ -12,6 +12,7 @@ from echoshift.esn.readout import Array
 from echoshift.fields import model_file
 from echoshift.fields.field import Field, is_field
 from echoshift.fields.forecasting import FieldForecaster
+from echoshift.fields.kinds import FORECASTER, holds
 from echoshift.fields.outlook import FieldOutlook
 from echoshift.forecast.backtest import Backtest
 from echoshift.forecast.estimator import SeriesForecaster
@@ -159,13 +160,13 @@ class Forecaster(SeriesForecaster):
         if not (fitted := self._of_field()):
             return super().save(path)
         contents = {"fitted": fitted, "parameters": self.get_params()}
-        return model_file.write(Path(path), model_file.FORECASTER, contents)
+        return model_file.write(Path(path), FORECASTER, contents)
 
     @classmethod
     def load(cls, path: str | PathLike[str], model: OneStepModel | None = None) -> Self:
-        if not model_file.holds(Path(path), model_file.FORECASTER):
+        if not holds(Path(path), FORECASTER):
             return super().load(path, model)
         if model is not None:
             raise ValueError(f"{path} is no hybrid: pass no model")
-        contents = model_file.read(Path(path), model_file.FORECASTER)
+        contents = model_file.read(Path(path), FORECASTER)
         return cls(**contents["parameters"])._holding(contents["fitted"])

@@ -9,6 +9,7 @@ from sklearn.base import clone
 
 from echoshift.fields import model_file
 from echoshift.fields.field import is_field
+from echoshift.fields.kinds import SENSOR, holds
 from echoshift.fields.sensing import FieldSensor
 from echoshift.fields.sensor_report import Scores, report, whole_validation
 from echoshift.recordings.forms import Data
@@ -126,11 +127,11 @@ class TransferESN(SeriesESN):
     def save(self, path: str | PathLike[str]) -> None:
         if not (fitted := self._of_field()):
             return super().save(path)
-        return model_file.write(Path(path), model_file.SENSOR, fitted)
+        return model_file.write(Path(path), SENSOR, fitted)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        if not model_file.holds(Path(path), model_file.SENSOR):
+        if not holds(Path(path), SENSOR):
             return super().load(path)
-        fitted = model_file.read(Path(path), model_file.SENSOR)
+        fitted = model_file.read(Path(path), SENSOR)
         return cls(*fitted.sensor.settings)._holding(fitted)

@@ -12,9 +12,9 @@ from echoshift.fields.basis import Decomposition
 from echoshift.fields.field import Field, Run
 from echoshift.fields.grid import Grid, surveyed
 from echoshift.fields.lattice import Lattice
-from echoshift.fields.local_fitting import Learner
+from echoshift.fields.local_fitting import Learner, TooFewRowsError
 from echoshift.fields.local_forecaster import LocalForecaster, resized
-from echoshift.fields.outlook import FieldOutlook, ratio
+from echoshift.fields.outlook import FieldOutlook, ratio, score
 from echoshift.fields.reduced import MOST_MODES, Given, Reduced
 from echoshift.forecast.backtest import MOST_STARTS, Backtest
 from echoshift.forecast.estimator import MOST_COMPONENTS, MOST_VALUES, require_room
@@ -27,6 +27,7 @@ from echoshift.recordings.runs import Runs
 from echoshift.recordings.sampling import SAME_RATE, Sampling
 
 Model = Reduced | LocalForecaster
+NEARLY_ALL, FEW_MODES = 1e-4, 16  # So little of the variance is left by a flow of low rank.
 FILLING_MODES = 32  # That a local model keeps, to fill gaps in a history.
 FEWEST_ROWS = 60  # With fewer, the modes' coefficients are too short a series to learn.
 
@@ -36,22 +37,28 @@ def _split(inputs: Data, runs: str | None) -> Data:
 
 
 def _chosen(given: Given, sample: Array) -> Model:
-    """A local model has no place for known inputs, so with those only the modes are tried."""
+    """Try first the kind of model that is likelier to win, since it may spare the other's search.
+
+    A local model has no place for known inputs, so with those only the modes are tried.
+    """
     suits = given.inputs is None and Lattice.suits(given.grid)
     lattice = Lattice.of(given.grid, sample) if suits else None
-    modes, local = Decomposition.of(sample, MOST_MODES), None
-    if lattice:
-        basis = modes.basis(min(FILLING_MODES, modes.rank_for(1e-4)))
-        # Uneven times leave it too few rows. The modes can still be interpolated.
-        with working("fitting a local model"), suppress(ValueError):
-            local = Learner(given, lattice, basis, sample).fit()
-    if local and sum(map(len, given.runs)) < FEWEST_ROWS:
-        return local
-    reduced = Reduced.fit(given, modes, local.skill if local else None)
-    if reduced and not (local and ratio(local.skill, reduced.skill) < 1):
-        return reduced
-    assert local
-    return local
+    modes, long_enough = (
+        Decomposition.of(sample, MOST_MODES),
+        sum(map(len, given.runs)) >= FEWEST_ROWS,
+    )
+    rank, found = modes.rank_for(NEARLY_ALL), list[Model]()
+    if not lattice or (long_enough and rank <= FEW_MODES):
+        found += filter(None, [Reduced.fit(given, modes, None)])
+        skill = found[0].skill
+        if not lattice or score(skill.leads, skill.rmse[0, :, 0] ** 2) < NEARLY_ALL:
+            return found[0]
+    # Uneven times leave a local model too few rows. The modes can still be interpolated.
+    with working("fitting a local model"), suppress(*[TooFewRowsError] * long_enough):
+        found.append(Learner(given, lattice, modes.basis(min(rank, FILLING_MODES)), sample).fit())
+    if long_enough and rank > FEW_MODES:
+        found += filter(None, [Reduced.fit(given, modes, found[0].skill if found else None)])
+    return found[ratio(found[-1].skill, found[0].skill) < 1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +104,7 @@ class FieldForecaster:
                 Lattice.on(grid, model.endings),
             )
             with working("adapting a local model"):
-                learner = Learner(given, lattice, modes.basis(modes.rank_for(1e-4)), sample)
+                learner = Learner(given, lattice, modes.basis(modes.rank_for(NEARLY_ALL)), sample)
                 return replace(source, grid=grid, model=learner.adapted(model, mu), source=source)
         found = replace(source, model=model.adapted(given, sample, mu), source=source)
         assert isinstance(found.model, Reduced)
@@ -127,7 +134,7 @@ class FieldForecaster:
                 f"every {wanted:.6g}"
             )
 
-    def _runs(self, field: Field) -> list[Run]:
+    def runs_of(self, field: Field) -> list[Run]:
         for run in field.runs:
             self._require_interval(run)
         return self.grid.runs(field) if isinstance(self.model, Reduced) else field.runs
@@ -137,7 +144,7 @@ class FieldForecaster:
     ) -> list[FieldOutlook]:
         require_room(steps * sum(len(Grid.of(run.data).valid) for run in field.runs))
         known = read_inputs(_split(inputs, runs), self.known, field.clocks)
-        pairs = zip(self._runs(field), known, strict=True)
+        pairs = zip(self.runs_of(field), known, strict=True)
         return [self.model.outlook(self.grid, run, own, steps) for run, own in pairs]
 
     def datasets(
@@ -166,7 +173,7 @@ class FieldForecaster:
         needed = self.model.washout + steps
         places = [
             (run, own, int(end) + 1 - steps)
-            for run, own in zip(self._runs(field), known, strict=True)
+            for run, own in zip(self.runs_of(field), known, strict=True)
             for end in np.flatnonzero(run.ages(self.sampling) + 1 >= needed)
         ]
         if not places:

@@ -40,6 +40,10 @@ _AXES = (
 _START: Point = {"stencil": 7, "delays": 1, "input_scale": 0.1, "noise": 1e-3, "ridge": RIDGES[0]}
 
 
+class TooFewRowsError(ValueError):
+    """Too few snapshots follow each other at the same interval, without gaps."""
+
+
 class _Candidate(NamedTuple):
     score: float
     settings: Point
@@ -75,7 +79,7 @@ class Learner:
         )
         usable = [np.flatnonzero(run.ages(given.sampling) >= MOST_DELAYS) for run in given.runs]
         if (total := sum(map(len, usable))) < FEWEST_ROWS:
-            raise ValueError(
+            raise TooFewRowsError(
                 f"too few rows: {FEWEST_ROWS + MOST_DELAYS} snapshots at one interval are needed"
             )
         seen = (2 * total // 3 - np.cumsum([0, *map(len, usable)])).clip(min=0)
@@ -88,7 +92,9 @@ class Learner:
         self._early = Patches.of(grid, lattice, early, wanted, given.seed)
         self._late = Patches.of(grid, lattice, late, wanted // 2, given.seed)
         if not len(self._early):
-            raise ValueError("too few rows: no point has values all around it in three snapshots")
+            raise TooFewRowsError(
+                "too few rows: no point has values all around it in three snapshots"
+            )
         values = (sample[:: 1 + sample.size // 2**22] + basis.mean).reshape(
             -1, *self._shape(lattice)
         )

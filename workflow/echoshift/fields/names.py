@@ -1,12 +1,13 @@
 """Which of a file's columns a command means, and whether any of them is a field."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import xarray as xr
 
 from echoshift.fields.field import MEMBER
-from echoshift.fields.opening import open_file, snapshot_files
+from echoshift.fields.opening import open_file, snapshot_files, time_dimension
 from echoshift.files.netcdf import is_netcdf
 from echoshift.recordings.columns import Column, Pattern, folded, named_alike
 from echoshift.recordings.options import Reading
@@ -30,7 +31,11 @@ def expanded(path: Path, how: Reading, *groups: Sequence[str]) -> list[list[str]
         return list(map(list, groups))
     if (data := _dataset(path)) is not None:
         with data:
-            columns = [Column.of(str(name)) for name in data.data_vars]
+            timed = list(data.data_vars)
+            with suppress(ValueError):  # One snapshot of a folder need have no time.
+                along = time_dimension(data, how.time)
+                timed = [name for name in timed if along in data[name].dims]
+            columns = [Column.of(str(name)) for name in timed]
     else:
         wanted = [(Pattern if name in patterns else Column).of(name) for name in names]
         try:
@@ -67,3 +72,11 @@ def has_field(path: Path, names: Sequence[str], how: Reading) -> bool:
             sum(size > 1 for name, size in each.sizes.items() if name != (how.runs or MEMBER)) > 1
             for each in chosen
         )
+
+
+def has_output_field(path: Path, outputs: Sequence[str], runs: str | None) -> bool:
+    """The same for names that may be patterns. A fault in the file is left to the job to report."""
+    with suppress(ValueError, OSError):
+        how = Reading(runs=runs)
+        return has_field(path, expanded(path, how, outputs)[0], how)
+    return False

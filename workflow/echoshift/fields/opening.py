@@ -153,6 +153,10 @@ def opened(path: Path, names: Sequence[str] = (), time: str | None = None) -> xr
     try:
         if path.is_dir():
             return _folder(path, names, time)
-        return _chosen(_as_series(open_file(path), time), names)
+        found = _chosen(_as_series(open_file(path), time), names)
+        along = time_dimension(found, time)
+        if fixed := [name for name in names if along not in found[name].dims]:
+            raise ValueError(f"{fixed[0]!r} does not lie on {along!r}")
+        return found
     except ValueError as error:
         raise ValueError(str(error) if str(path) in str(error) else f"{path}: {error}") from None

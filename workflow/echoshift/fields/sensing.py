@@ -96,12 +96,15 @@ class Form(NamedTuple):
         single = isinstance(first, xr.DataArray)
         return cls(dims, single, str(first.name) if single and first.name else None)
 
+    def ordered(self, answer: xr.Dataset) -> xr.Dataset:
+        orders = self.dims.items()
+        return xr.Dataset(
+            {n: answer[n].transpose(..., *d, missing_dims="ignore") for n, d in orders}
+        )
+
     def of_dataset(self, answer: xr.Dataset) -> xr.Dataset | xr.DataArray:
-        arrays = {
-            name: answer[name].transpose(..., *dims, missing_dims="ignore")
-            for name, dims in self.dims.items()
-        }
-        return next(iter(arrays.values())).rename(self.name) if self.single else xr.Dataset(arrays)
+        answer = self.ordered(answer)
+        return next(iter(answer.values())).rename(self.name) if self.single else answer
 
 
 def _frame(places: Data) -> xr.DataArray:

@@ -55,7 +55,7 @@ def _columns(outlook: Outlook, samples: int, seed: int) -> list[Any]:
     return [*chain(*banded, *drawn), outlook.extrapolated]
 
 
-def forecast_file(
+def forecast_series(
     file: Path,
     steps: int,
     out: Path,

@@ -9,10 +9,15 @@ from echoshift.planning.flows import KEYS
 from echoshift.systems.navier_stokes.instruments import probe_variables
 from echoshift.systems.sampling import count_intervals
 
+READING = "time", "runs", "header", "sheet", "decimal", "time_format"
+_OF_A_RECORDING = "file", "state", "lyapunov_exponent", "missing", *READING
+
 
 def _check_series(name: str, entry: Config) -> None:
     """A system's keys are the arguments of its `simulate` and `dynamics`: it needs no schema."""
     system = entry["system"]
+    if "file" in entry:
+        return  # `recorded_entries` has checked it.
     if system == "navier_stokes":
         known = KEYS
     else:
@@ -25,6 +30,33 @@ def _check_series(name: str, entry: Config) -> None:
         raise ValueError("\n".join(unknown_key(["series", name], key, known) for key in unknown))
     with blame(f"series.{name}"):
         count_intervals(entry["duration"], entry["interval"])
+
+
+def recorded_entries(config: Config) -> Config:
+    """Return each series that is a user's file, with the `variables` that the μ-sweeps read."""
+    sources, found = config["transfer"]["sources"], {}
+    uses = [(each["series"], each) for each in sources.values()]
+    uses += [
+        (e["target"], sources.get(e["source"], {}))
+        for e in config["transfer"]["experiments"].values()
+    ]
+    for name, entry in config["series"].items():
+        if "file" not in entry:
+            continue
+        known = [*_OF_A_RECORDING, "interval"]
+        if system := entry.get("system"):
+            with blame(f"series.{name}.system"):
+                if not (constants := code.arguments(f"systems.{system}").get("dynamics")):
+                    raise ValueError(f"{system} has no `dynamics`: leave the system out")
+            known += ["system", *constants]
+        if unknown := sorted(set(entry) - set(known)):
+            raise ValueError(unknown_key(["series", name], unknown[0], known))
+        named = (
+            use.get(role, []) for own, use in uses if own == name for role in ("input", "output")
+        )
+        variables = {n for each in named for n in ([each] if isinstance(each, str) else each)}
+        found[name] = entry | {"variables": sorted(variables)}
+    return found
 
 
 def _look_up(key: str, name: str, entries: Config) -> Config:
@@ -40,6 +72,8 @@ def _split(series: Config, **lengths: Any) -> None:
 
 def _variables(series: Config) -> list[str]:
     """A system's time series, if its module declares them."""
+    if "file" in series:
+        return list(series["variables"])
     if (system := series["system"]) == "navier_stokes":
         probes = probe_variables(len(series.get("probes", [])))
         return [*code.constant("systems.navier_stokes.series", "LONG_NAMES"), *probes]
@@ -89,7 +123,10 @@ def _check_forecast(forecast: Config, series: Config) -> None:
         most = data.get("points") or code.constant(f"systems.{system}", "COMPONENTS") or modes
         if modes > most:
             raise ValueError(f"forecast.experiments.{name}.modes: the state has only {most}")
-        if "dynamics" not in code.arguments(f"systems.{system}"):
+        if "file" in data:
+            if missing := sorted({"state", "lyapunov_exponent"} - set(data)):
+                raise ValueError(f"{key}: a recording needs `{missing[0]}` to be forecast")
+        elif "dynamics" not in code.arguments(f"systems.{system}"):
             raise ValueError(f"{key}: {system} has no `dynamics` to build a reduced model from")
     for name, target in forecast["adaptation"]["targets"].items():
         key = f"forecast.adaptation.targets.{name}"

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from echoshift.planning.config import Config, blame
 from echoshift.systems.navier_stokes import library
-from echoshift.systems.navier_stokes.instruments import Instruments, snapshot_bytes
+from echoshift.systems.navier_stokes.instruments import Instruments, Plane, snapshot_bytes
 from echoshift.systems.navier_stokes.parameters import Parameters
 from echoshift.systems.sampling import count_intervals
 
-_LIVE = ("probes", "snapshot_every", "initial")  # No stored member has these.
+_LIVE = ("probes", "snapshot_every", "plane", "initial")  # No stored member has these.
 _NOT_PARAMETERS = ("system", "duration", "members", "threads", "device", "allow_unresolved", *_LIVE)
 KEYS = [*_NOT_PARAMETERS, *(field.name for field in fields(Parameters) if field.name != "member")]
 VALIDATION_RUNS = {
@@ -35,6 +35,7 @@ class Flow:
     probes: list[list[float]]
     snapshot_every: float | None
     initial: str | Config | None  # A file, or a `series` and the `time` of one of its snapshots.
+    plane: str | None = None
 
     @classmethod
     def from_config(cls, entry: Config, folder: Path | None) -> Flow:
@@ -48,13 +49,15 @@ class Flow:
         count_intervals(duration := entry["duration"], members[0].interval)
         probes, every = entry.get("probes", []), entry.get("snapshot_every")
         Instruments.of(members[0], probes, every and "snapshots", every)
+        if plane := entry.get("plane"):
+            Plane.of(plane)
         folder = None if any(map(entry.get, _LIVE)) else folder
         if not (entry.get("allow_unresolved") or "initial" in entry):
             members[0].require_resolved()
         wanted = [library.identity(member, duration) for member in members]
         stored = library.find(folder, wanted) if folder else [None for _ in members]
         how = entry.get("threads", 1), entry.get("device", "cpu")
-        return cls(members, [*stored], duration, *how, probes, every, entry.get("initial"))
+        return cls(members, [*stored], duration, *how, probes, every, entry.get("initial"), plane)
 
     @property
     def snapshot_count(self) -> int:

@@ -15,6 +15,7 @@ Needs = dict[str, int]
 
 _IDLE_MB = 450  # Python with its libraries, and a compilation.
 _CUDA_MB = 2500  # CuPy, cuFFT, the compiler and a context. A cautious guess.
+_MOST_HELD_MB = 8000  # A larger table is refused, and a field is read in blocks.
 _SLOWER = 3  # How much slower than that machine a node may be.
 
 
@@ -76,9 +77,15 @@ def adaptations(config: Config, windows: int) -> Needs:
     return needs(seconds, 200 + windows * 2)
 
 
+def files_in(paths: list[str]) -> list[Path]:
+    """Return those that exist, with a folder's snapshots in its place."""
+    found = (sorted(path.iterdir()) if path.is_dir() else [path] for path in map(Path, paths))
+    return [file for own in found for file in own if file.is_file()]
+
+
 def user_files(files: list[str], seconds: float = 20, base_mb: float = 200) -> Needs:
-    megabytes = sum(Path(file).stat().st_size for file in files) / 2**20
-    return needs(seconds + 2 * megabytes, base_mb + 10 * megabytes)
+    megabytes = sum(file.stat().st_size for file in files_in(files)) / 2**20
+    return needs(seconds + 2 * megabytes, base_mb + min(10 * megabytes, _MOST_HELD_MB))
 
 
 def user_forecast(files: list[str]) -> Needs:

@@ -52,7 +52,7 @@ def _source(
     return model.set_params(**{"mu": None} | options)
 
 
-def fit_files(
+def fit_series(
     source: Sequence[Path],
     input: Sequence[str],
     output: Sequence[str],
@@ -132,7 +132,7 @@ def _predictions(
         )
 
 
-def predict_file(
+def predict_series(
     model: Path,
     file: Path,
     out: Path,

@@ -26,7 +26,7 @@ def _draw_sweep(axes: Axes, sweep: Sweep, error: float) -> None:
     plain_ticks(axes.xaxis, axes.yaxis)
 
 
-def _draw_methods(axes: Axes, validation: Validation) -> None:
+def draw_methods(axes: Axes, validation: Validation) -> None:
     methods, errors = list(validation.errors), np.sqrt(list(validation.errors.values()))
     axes.set_ylabel("cross-validated RMSE")
     axes.semilogy(methods, errors, "o", color=BLUE, markersize=5)
@@ -70,7 +70,7 @@ def one_page(sensor: Sensor, tested: Tested | None = None) -> Figure:
         panels = part.subplot_mosaic(";".join(rows), height_ratios=(3, 3, 1.5))
         if found.sweep:
             _draw_sweep(panels["a"], found.sweep, found.errors["transfer"])
-        _draw_methods(panels["b"], found)
+        draw_methods(panels["b"], found)
         edges = found.predicted - found.half_width, found.predicted + found.half_width
         places = found.places
         if places is None:

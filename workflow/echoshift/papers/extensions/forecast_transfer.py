@@ -6,7 +6,8 @@ import xarray as xr
 
 from echoshift.files.labelled import labelled
 from echoshift.forecast.adaptation import TargetData
-from echoshift.papers.lesjak_doan.protocol import Setup, horizon_variables
+from echoshift.papers.lesjak_doan.inferred import setup_of
+from echoshift.papers.lesjak_doan.protocol import horizon_variables
 from echoshift.papers.naming import pair_name
 
 
@@ -27,9 +28,9 @@ def adapt(
     Scratch, reuse and transfer all keep its reservoir, scaling and reduced model, since the
     target's equations count as unknown. Each realization picks μ on target data of its own.
     """
-    known = Setup(series, protocol)
+    known = setup_of(series, protocol)
     share = max(lengths) + (protocol["washout"] + 2) * known.step
-    new = Setup(target, protocol | {"training": realizations * share})
+    new = setup_of(target, protocol | {"training": realizations * share})
     parts, washout = known.hybrid_parts(model, modes), new.protocol.washout
     scores, rates = [], []
     for realization in range(realizations):

@@ -27,6 +27,12 @@ def pair_label(result: xr.Dataset, narrow: bool = False) -> str:
     return source + (" →\n" if narrow and len(source) > 20 else " → ") + target
 
 
+def _task(sweep: xr.Dataset) -> str:
+    """Return what is inferred from what."""
+    names = (np.atleast_1d(sweep.attrs[role]).tolist() for role in ("output", "input"))
+    return " from ".join(", ".join(_SYMBOLS.get(n, as_text(n)) for n in own) for own in names)
+
+
 def _protocol(sweep: xr.Dataset) -> str:
     attributes = sweep.attrs
     return (
@@ -88,7 +94,7 @@ def sweep_with_inferences(sweep: xr.Dataset, excerpt: xr.Dataset) -> Figure:
     entries = zip(*(panels[key].get_legend_handles_labels() for key in "ab"), strict=True)
     handles, labels = (left + right for left, right in entries)
     figure.legend(handles, labels, loc="outside lower center", ncols=6)
-    figure.suptitle(f"{pair_label(sweep)};  {_protocol(sweep)}")
+    figure.suptitle(f"{_task(sweep)};  {pair_label(sweep)};  {_protocol(sweep)}")
     return figure
 
 
@@ -115,7 +121,7 @@ def logarithmic_sweep(sweep: xr.Dataset) -> Figure:
     _draw_sweep(axes, sweep)
     axes.set(xlabel=RATE, ylabel="test MSE")
     logarithmic(axes)
-    axes.set_title(f"{pair_label(sweep)}\n{_protocol(sweep)}")
+    axes.set_title(f"{_task(sweep)};  {pair_label(sweep)}\n{_protocol(sweep)}")
     figure.legend_below(axes, 4)
     return figure
 

@@ -8,7 +8,8 @@ import numpy as np
 import xarray as xr
 
 from echoshift.files.labelled import labelled
-from echoshift.papers.lesjak_doan.protocol import Setup, horizon_variables
+from echoshift.papers.lesjak_doan.inferred import setup_of
+from echoshift.papers.lesjak_doan.protocol import horizon_variables
 
 EXAMPLE_LENGTH = 8  # Lyapunov times.
 
@@ -26,7 +27,7 @@ def horizon_batch(
     """One kind of forecaster, at every size, for some of the realizations."""
     scores, members = [], []
     for realization in realizations:
-        setup = Setup(series, protocol, realization)
+        setup = setup_of(series, protocol, realization)
         parts, draw = setup.hybrid_parts(model, modes), (seed, realization)
         networks = (setup.train(parts, hyperparameters | {"size": size}, draw) for size in sizes)
         scores.append([setup.test_horizons(network) for network in networks])
@@ -47,7 +48,7 @@ def gather(
     models = {name: xr.concat(batches[name], "realization") for name in sorted(batches)}
     like, alone, shares = next(iter(models.values())), [], []
     for realization in like.realization.values:
-        setup = Setup(series, protocol, realization)
+        setup = setup_of(series, protocol, realization)
         alone.append(setup.score(partial(setup.reduced_forecasts, modes, setup.test), setup.test))
         shares.append(setup.reduced_model(modes)[2])
     rom = labelled(**horizon_variables("realization start", alone))
@@ -68,7 +69,7 @@ def example(
     seed: int,
 ) -> xr.Dataset:
     """Every model's forecast from the first test start, by realization 0."""
-    setup = Setup(series, protocol)
+    setup = setup_of(series, protocol)
     start, steps = setup.test[:1], setup.rows(min(EXAMPLE_LENGTH, setup.protocol.limit))
     runs = {"rom": setup.reduced_forecasts(modes, start)}
     for model, hyperparameters in sorted(models.items()):

@@ -13,7 +13,8 @@ from echoshift.esn.tuning import Axis, Point, maximise
 from echoshift.files.journal import remembered
 from echoshift.files.labelled import labelled
 from echoshift.forecast.network import ForecastSettings
-from echoshift.papers.lesjak_doan.protocol import Setup, horizon_variables
+from echoshift.papers.lesjak_doan.inferred import setup_of
+from echoshift.papers.lesjak_doan.protocol import horizon_variables
 
 # The order is the supplement's. It gives no ranges, so these are ours; they cover its tables.
 PAPER_START = {"input_scale": 0.5, "spectral_radius": 0.5, "degree": 3, "leak": 1, "ridge": 1e-4}
@@ -57,7 +58,7 @@ def search(
     The `paper` search starts afresh, and the `wide` one from the published settings. Both use
     reservoirs of their own, which are not among those tested.
     """
-    setup = Setup(series, protocol)
+    setup = setup_of(series, protocol)
     parts, starts = setup.hybrid_parts(model, modes), setup.validation
 
     def validate(trial: tuple[Point, int]) -> float:

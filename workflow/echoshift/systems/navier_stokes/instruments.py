@@ -1,10 +1,12 @@
 """What a run records beside its averages. None of it changes the flow. Quick to import."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from math import isfinite
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from echoshift.systems.navier_stokes.parameters import Parameters
 from echoshift.systems.sampling import count_intervals, require_positive
@@ -12,6 +14,19 @@ from echoshift.systems.sampling import count_intervals, require_positive
 MOST_PROBES = 4096  # For more, snapshots are cheaper.
 
 Point = tuple[float, ...]
+
+
+class Plane(NamedTuple):
+    axis: str
+    at: float
+
+    @classmethod
+    def of(cls, text: str) -> "Plane":
+        axis, _, place = text.lower().replace(" ", "").partition("=")
+        with suppress(ValueError):
+            if axis in ("x", "y", "z") and isfinite(float(place)):
+                return cls(axis, float(place))
+        raise ValueError(f"write a plane as an axis and a place on it, such as z=0, not {text!r}")
 
 
 def probe_variables(count: int) -> list[str]:

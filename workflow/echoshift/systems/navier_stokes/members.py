@@ -42,8 +42,8 @@ def add_to_library(file: Path, folder: Path) -> Path:
     known = {name: np.asarray(value).tolist() for name, value in netcdf.read(file).attrs.items()}
     if known.get("initial") != "random":
         raise ValueError(f"{file} is not one DNS member that began from a random field")
-    if "u0" in netcdf.read(file):
-        raise ValueError(f"{file} has probes, which a stored member cannot have")
+    if {"u0", "plane_u"} & set(netcdf.read(file)):
+        raise ValueError(f"{file} has probes or a plane, which a stored member cannot have")
     flow = Parameters(**{f.name: known[f.name] for f in fields(Parameters) if f.name in known})
     identity, digest = library.identity(flow, known["duration"]), library.checksum(file)
     if existing := library.find(folder, [identity])[0]:

@@ -21,8 +21,9 @@ from echoshift.machine import require_memory, usable_cores
 from echoshift.progress import progress
 from echoshift.systems.navier_stokes import checkpoint
 from echoshift.systems.navier_stokes.checkpoint import Checkpoint
-from echoshift.systems.navier_stokes.instruments import Instruments
+from echoshift.systems.navier_stokes.instruments import Instruments, Plane
 from echoshift.systems.navier_stokes.parameters import CHECKPOINT_SECONDS, COARSE_COST, Parameters
+from echoshift.systems.navier_stokes.planes import Planes, remove_planes
 from echoshift.systems.navier_stokes.series import to_dataset
 from echoshift.systems.navier_stokes.simulation import Simulation, State
 from echoshift.systems.navier_stokes.snapshots import Snapshots
@@ -74,6 +75,7 @@ def _advance_with_checkpoints(
     simulation: Simulation,
     saved: Checkpoint,
     writer: Snapshots,
+    planes: Planes | None,
     last_tick: int,
     path: Path,
     every: float,
@@ -92,6 +94,8 @@ def _advance_with_checkpoints(
             wisdom=simulation.wisdom,
         )
         try:
+            if planes:
+                planes.flush()
             checkpoint.save(latest, path)
         except OSError as error:
             raise OSError(
@@ -110,6 +114,8 @@ def _advance_with_checkpoints(
         while state.tick < last_tick and not caught:
             state = simulation.advance(state, interrupted=lambda: bool(caught))
             writer.take(state)
+            if planes:
+                planes.take(state)
             report(work(state), f"t = {simulation.time(state):.1f} of {simulation.time(end):g}")
             if time.monotonic() >= due:
                 save()
@@ -134,6 +140,7 @@ def simulate(
     probes: Sequence[Sequence[float]] = (),
     snapshots: str | PathLike[str] | None = None,
     snapshot_every: float | None = None,
+    plane: str | None = None,
 ) -> xr.Dataset:
     """Start, resume or extend the run whose checkpoint is `path`, saving `every` so many seconds.
 
@@ -146,7 +153,7 @@ def simulate(
         Instruments.of(parameters, probes, snapshots, snapshot_every),
         as_field(initial),
     )
-    identity = checkpoint.identify(parameters, field)
+    identity, where = checkpoint.identify(parameters, field), Plane.of(plane) if plane else None
     using = partial(
         Simulation, parameters, device, min(threads, usable_cores()), instruments.probes
     )
@@ -160,6 +167,7 @@ def simulate(
             log.info("resuming from %s at t = %.6g", path, simulation.time(saved.state))
         else:
             simulation = simulation or using()
+            remove_planes(path)
             saved = Checkpoint(simulation.start(field), identity, probes=instruments.probes)
             if device == "cpu":
                 cost = tqdm.format_interval(parameters.expected_core_seconds(duration))
@@ -167,9 +175,15 @@ def simulate(
                 log.info("starting at t = %g; expect about %s on one core", start, cost)
         writer = Snapshots(simulation, instruments, identity, last_tick)
         writer.prepare(saved.state)
+        if planes := Planes(simulation, where, path) if where else None:
+            planes.take(saved.state)
         if saved.state.tick < last_tick:
-            saved = _advance_with_checkpoints(simulation, saved, writer, last_tick, path, every)
-    return to_dataset(simulation, saved.state, duration).assign_attrs(
+            saved = _advance_with_checkpoints(
+                simulation, saved, writer, planes, last_tick, path, every
+            )
+        series = to_dataset(simulation, saved.state, duration)
+        series = series.assign(planes.dataset(last_tick + 1)) if planes else series
+    return series.assign_attrs(
         {"snapshots": str(snapshots)} if snapshots else {},
         initial=identity["initial"],
         device=device,

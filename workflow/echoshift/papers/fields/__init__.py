@@ -1,0 +1,1 @@
+"""Transfer for fields: the experiments of the article's section, and their tables."""
