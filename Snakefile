@@ -35,6 +35,7 @@ include: "workflow/rules/compare.smk"
 include: "workflow/rules/own_data.smk"
 include: "workflow/rules/validation.smk"
 include: "workflow/rules/benchmark.smk"
+include: "workflow/rules/fields.smk"
 include: "workflow/rules/paper.smk"
 
 

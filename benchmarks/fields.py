@@ -1,7 +1,7 @@
 """Fields, against their peers: python benchmarks/fields.py PART... [--data FOLDER].
 
-The peers come with the extra `field-peers`. Every method chooses its settings on training data
-alone, unless a row says otherwise. Times are core-seconds, after any compilation.
+docs/performance.md says how to install the peers. Every method chooses its settings on training
+data alone, unless a row says otherwise. Times are core-seconds, after any compilation.
 """
 
 import argparse
@@ -38,7 +38,7 @@ def lasting(model, test):
 
 
 def parallel_reservoirs(training, groups, size):
-    """Pathak et al.'s scheme: each group of points has a reservoir, which reads 6 more each side."""
+    """Pathak et al.'s scheme: a reservoir for each group of points, with 6 more on each side."""
     from reservoirpy.nodes import Reservoir, Ridge
 
     values, parts = training.values / float(training.std()), []
@@ -139,7 +139,7 @@ def wake(noise=0.0):
 
 
 def _dmd_forecasts(values, rows, starts, steps):
-    """Yield each variant's name and forecasts. Its operator is applied to each start's snapshots."""
+    """Yield each variant's name and forecasts. Its operator is applied from each start."""
     from pydmd import BOPDMD, DMD, FbDMD
 
     mean = values[:rows].mean(axis=0)
@@ -229,7 +229,7 @@ def sensors(folder):
     header("MSE over variance", *names)
     air, sea = (xr.load_dataset(folder / f"fields/{n}.nc") for n in ("temperature", "sea-surface"))
     cases = {"Air": (air, 8, 552), "Wake, 5% noise": (wake(0.05)[1].to_dataset(), 2, 400)}
-    cases["Kuramoto-Sivashinsky, L = 25"] = field_of(3000, 32).to_dataset(), 4, 2400
+    cases["Kuramoto-Sivashinsky, L = 35"] = field_of(3000, 45).to_dataset(), 8, 2400
     cases["Sea"] = sea, 3, len(sea.time) * 3 // 4
     TransferESN().fit(air.t2m[:99, 0, :2], air.t2m[:99])
     for name, (data, count, rows) in cases.items():

@@ -113,7 +113,7 @@ comparison: # The method for users' data, against the paper's.
 
 benchmark: # See docs/benchmark.md.
   data: null # The folder of outside data. Without it, ./data is tried.
-  parts: [identification, transfer, forecasting, forecast_transfer, chaos]
+  parts: [identification, transfer, forecasting, forecast_transfer, chaos, fields]
   sets: [] # All of them.
   pairs: all # Or designed_on, or set_aside.
   trajectories: null # A file of dysts systems, in place of integrating them.

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from echoshift.papers.benchmark.catalogue import PARTS
 from echoshift.papers.benchmark.records import make_baseline, record
 from echoshift.planning.benchmark import scoring_digests
 
@@ -17,7 +18,7 @@ def main(results, baseline):
     digests = scoring_digests()
     for line in record(results, FOLDER, digests):
         click.echo(line)
-    for part in digests if baseline else ():
+    for part in [*PARTS, "chaos"] if baseline else ():
         make_baseline(FOLDER, part)
 
 

@@ -282,12 +282,15 @@ def batch_of(wildcards):
 
 def benchmark_results():
     tables = displays([], [f"benchmark_{part}" for part in PLAN.sets])
+    tables += ["<results>/benchmark/fields.nc"] if "fields" in BENCHMARK["parts"] else []
     return tables + (displays(["chaos_benchmark"], ["chaos_benchmark"]) if PLAN.methods else [])
 
 
 def recorded_results():
     tables = expand("recorded_{part}{kind}", part=catalogue.PARTS, kind=["", "_summary"])
-    return displays(["recorded_valid_times"], [*tables, "recorded_chaos"])
+    return displays(
+        ["recorded_valid_times"], [*tables, "recorded_chaos", "fields_line", "fields_plane"]
+    )
 
 
 def in_the_article(*suffixes):

@@ -86,6 +86,7 @@ rule quoted_numbers:
         sensor=recorded("identification", "transfer"),
         forecaster=recorded("forecasting", "forecast_transfer"),
         chaos=recorded("chaos"),
+        fields=record_of("fields"),
         similarity="<results>/comparison/similarity.nc",
         claims="<results>/claims.json",
     output:

@@ -197,7 +197,7 @@ properties:
       parts:
         type: array
         uniqueItems: true
-        items: {enum: [identification, transfer, forecasting, forecast_transfer, chaos]}
+        items: {enum: [identification, transfer, forecasting, forecast_transfer, chaos, fields]}
       sets: {type: array, uniqueItems: true, items: {$ref: "#/$defs/name"}}
       pairs: {enum: [all, designed_on, set_aside]}
       trajectories: {$ref: "#/$defs/name"}

@@ -10,7 +10,7 @@ from echoshift.fields.grid import Grid
 from echoshift.recordings.recording import Recording
 
 FOLDS = 3
-ROUND_OFF = 1e-12  # Of the leading mode's energy.
+ROUND_OFF = 1e-14  # Of the leading mode's energy.
 
 
 def _principal_axes(rows: Array, most: int) -> tuple[Array, Array]:

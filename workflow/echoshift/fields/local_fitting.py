@@ -28,13 +28,14 @@ from echoshift.tasks.task import ROWS_PER_WEIGHT
 FEWEST_ROWS = 4  # That follow MOST_DELAYS others.
 SEARCH_NODES, MOST_NODES = 24, 96
 PATCHES_PER_WEIGHT = 12  # More hardly lower the error, and the cost grows with them.
+QUIETER = 5
 RIDGES = 1e-16, 1e-8, 1e-4
 TRANSFER_RATES = np.logspace(-16, 2, 10)
 _AXES = (
     Axis("noise", (1e-5, 1e-4, 1e-2, 0.1)),
     Axis("input_scale", (0.3, 1.0)),
     Axis("delays", (MOST_DELAYS,)),
-    Axis("stencil", (3, WIDEST_STENCIL)),
+    Axis("stencil", (3, 5, WIDEST_STENCIL)),
     Axis("ridge", RIDGES),
 )
 _START: Point = {"stencil": 7, "delays": 1, "input_scale": 0.1, "noise": 1e-3, "ridge": RIDGES[0]}
@@ -152,9 +153,10 @@ class Learner:
         earlier = linear = self._linear(point)
         while WORTH_GROWING * _least(tried).score < earlier.score and 2 * point["nodes"] <= most:
             earlier = _least(tried)
-            # A better model stays stable with less noise.
             point = earlier.settings | {"nodes": 2 * point["nodes"]}
-            merit(point | {"noise": point["noise"] / 3})
+            # A better model may stay stable with less noise, which blurs it less.
+            if -merit(point | {"noise": point["noise"] / QUIETER}) > earlier.score:
+                merit(point)
         return self._finished([linear, *tried], linear)
 
     def adapted(self, source: LocalForecaster, mu: float | None) -> LocalForecaster:

@@ -13,7 +13,7 @@ from echoshift.esn.readout import Array
 from echoshift.fields.basis import Basis, Decomposition
 from echoshift.fields.field import Run
 from echoshift.fields.grid import BLOCK_VALUES, Grid
-from echoshift.fields.outlook import LAST_SCORED, FieldOutlook, ratio, score
+from echoshift.fields.outlook import LAST_SCORED, FieldOutlook, score
 from echoshift.forecast import fitting
 from echoshift.forecast.histories import with_inputs
 from echoshift.forecast.report import model_phrase
@@ -28,7 +28,7 @@ from echoshift.recordings.sampling import Sampling
 from echoshift.tasks.forecasts import LONGEST_MEMORY
 
 MOST_MODES, ROWS_PER_MODE = 64, 10
-SHARES = 0.1, 0.01, 1e-4, 1e-6, 1e-9  # Of the variance, which the ranks that are tried leave out.
+SHARES = 0.1, 0.01, 1e-4, 1e-7, 1e-13  # Of the variance, which the ranks that are tried leave out.
 PAIRS = 64  # Of snapshots at each lead, or as many as eight blocks hold.
 
 
@@ -133,10 +133,10 @@ class Reduced:
             options = None, None, given.washout, given.seed, given.runs[0].missing
             tuned = fitting.fit(given.series(coefficients, rank), rank, *options, modes=True)
             found = cls(modes.basis(rank), tuned, fading)
-            if best and NOTABLE_GAIN * ratio(found.skill, best.skill) > 1:
+            if best and NOTABLE_GAIN * error(found.skill) > error(best.skill):
                 break
             best = found
-            if floor(rank) - floor(ranks[-1]) < (1 - 1 / NOTABLE_GAIN) * error(best.skill):
+            if floor(rank) - floor(most) < (1 - 1 / NOTABLE_GAIN) * error(best.skill):
                 break
         return best
 

@@ -10,6 +10,7 @@ import xarray as xr
 
 from echoshift.papers.extensions.gains import Case
 from echoshift.papers.extensions.recorded import quoted_chaos, quoted_parts
+from echoshift.papers.fields.tables import quoted_fields
 from echoshift.papers.inubushi_goto import measures
 from echoshift.papers.lesjak_doan.tables import mean_horizon
 from echoshift.papers.naming import as_prose, system_name
@@ -127,6 +128,7 @@ _KINDS: dict[str, Callable[[Any], Quoted]] = {
     "sensor": quoted_parts,
     "forecaster": quoted_parts,
     "chaos": quoted_chaos,
+    "fields": quoted_fields,
 }
 
 

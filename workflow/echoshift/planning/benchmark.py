@@ -9,7 +9,8 @@ from echoshift.planning.code import digest
 from echoshift.planning.config import Config, unknown_key
 
 SCORING = {part: f"papers.benchmark.{part}" for part in catalogue.PARTS} | {
-    "chaos": "papers.chaos_benchmark.scores"
+    "chaos": "papers.chaos_benchmark.scores",
+    "fields": "papers.fields.scores",
 }
 _IN_THE_ENVIRONMENT = ("dysts", "reservoirpy")  # These are what the benchmark's envs/ add.
 
@@ -55,7 +56,7 @@ def plan_benchmark(settings: Config, in_conda: bool) -> Plan:
             if name in (settings["sets"] or catalogue.SETS)
         ]
         for part in settings["parts"]
-        if part != "chaos"
+        if part in catalogue.PARTS
     }
     methods = [
         name

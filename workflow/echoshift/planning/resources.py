@@ -98,6 +98,10 @@ def benchmark_set() -> Needs:
     return needs(300, 1500)
 
 
+def field_experiment() -> Needs:
+    return needs(900, 1500)
+
+
 def chaos_batch(benchmark: Config, method: str = "") -> Needs:
     systems = ceil((len(benchmark["systems"]) or 130) / benchmark["batches"])
     return needs(20 * systems, 2000 if method == "chronos" else 400)

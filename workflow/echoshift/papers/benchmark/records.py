@@ -71,7 +71,7 @@ def _complete(part: str, scores: xr.Dataset, folder: Path, digest: str) -> xr.Da
         raise ValueError("the code has changed since it ran")
     if part == "chaos":
         return with_recorded_rivals(scores, netcdf.read(record_file(folder, part)))
-    _require_all(set(PARTS[part]), scores["set"])
+    _require_all(set(PARTS.get(part, ())), scores["set"])
     return scores
 
 
