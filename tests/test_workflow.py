@@ -216,6 +216,46 @@ def test_a_flow_restarts_from_a_snapshot_and_its_probes_are_inputs(built):
     assert "series.second.initial: first takes no snapshot at t = 30" in said
 
 
+def test_a_users_file_serves_as_a_series_and_as_a_field(built):
+    """Its sweep and its plain network are those of the simulated series that it was saved from."""
+    tiny = yaml.safe_load((built / "config/tiny.yaml").read_text())
+    lorenz, cdv = (xr.load_dataset(built / f"results/series/{n}.nc") for n in ("lorenz32", "cdv"))
+    lorenz.isel(member=0, drop=True).to_dataframe().to_csv(built / "mine.csv")
+    cdv.state.to_netcdf(built / "mine.nc")
+    wave = np.sin(np.arange(150)[:, None] / 5 - np.arange(12))
+    xr.DataArray(wave, dims=("time", "x"), name="u").to_netcdf(built / "wave.nc")
+    state = {"file": "mine.nc", "state": "state", "lyapunov_exponent": float(cdv.lyapunov_exponent)}
+    experiment = {"source": "lorenz", "target": "table", "window": 5}
+    config = {
+        "series": {"table": {"file": "mine.csv"}, "field": state},
+        "transfer": {
+            "experiments": {"own": experiment | tiny["transfer"]["experiments"]["lorenz32"]}
+        },
+        "forecast": {"experiments": {"cdv": {"series": "field"}}},
+        "own_data": {"wave": {"forecast": "wave.nc", "output": "u", "steps": 3}},
+    }
+    (built / "files.yaml").write_text(yaml.safe_dump(config | {"results": "filed"}))
+    files = "transfer/own/sweep.nc", "forecast/cdv/horizons.nc", "own_data/wave/forecast.nc"
+    wanted = [f"filed/{file}" for file in (*files, "figures/transfer_own.png")]
+    snakemake(built, *wanted, "--cores", "8", *TINY, "files.yaml")
+    sweep, horizons, ahead = (xr.load_dataset(built / "filed" / file) for file in files)
+    simulated = xr.load_dataset(built / "results/transfer/lorenz32/sweep.nc")
+    assert sweep.best_mse.values == pytest.approx(simulated.best_mse.values, rel=1e-3)
+    projected = xr.load_dataset(built / "results/forecast/cdv/horizons.nc").horizon
+    xr.testing.assert_allclose(horizons.horizon.sel(model="esn"), projected.sel(model="esn"))
+    assert horizons.horizon.sel(model="rom").mean() > 0
+    assert ahead.u[0].values == pytest.approx(np.sin(30 - np.arange(12)), abs=1e-6)
+
+    snakemake(built, "--report", "part.html", *TINY, "files.yaml")
+    assert "transfer_own.png" in (built / "part.html").read_text()
+    stamp = (built / "mine.csv").stat().st_mtime_ns
+    with (built / "mine.csv").open("a") as file:
+        file.write("\n")
+    os.utime(built / "mine.csv", ns=(stamp, stamp))
+    said = snakemake(built, wanted[0], "--dry-run", *TINY, "files.yaml")
+    assert re.search(r"^read_series +1$", said, re.MULTILINE)
+
+
 def test_own_data_can_be_a_series_that_is_yet_to_be_made(built):
     settings = "results=new", "own_data={rig: {source: new/series/lorenz28.nc}}"
     assert {"simulate", "fit_own_data"} <= pending(built, "--config", *settings)

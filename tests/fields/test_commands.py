@@ -50,7 +50,7 @@ def test_probes_in_a_folder_rebuild_its_field_and_a_table_of_them_does_too(comma
     line = "fit --source run --test run --input p* --output w --members 1 --size 30"
     assert "w (Pa) on 40 points" in succeeded(command(f"{line} --model model.nc --sweep sweep.nc"))
     assert "among the snapshots" in command(f"{line} --model run/model.nc").output
-    expected = TransferESN.load("model.nc").predict(data[["p1", "p2"]])
+    expected = TransferESN.load("model.nc").predict(data[["p1", "p2"]]).w
     data[["p1", "p2"]].to_dataframe().to_csv("probes.csv")
     for file in ("run", "probes.csv"):
         succeeded(command(f"predict model.nc {file} --out out.nc"))

@@ -27,9 +27,9 @@ ERRORS = dict(zip(METHODS, [3.0, 50, 400, 40, 8, 16, 2], strict=True))
 
 def case(factor=1.0):
     """Every method's error is in proportion to its window's difficulty, whose median is 1."""
-    difficulty = np.array([[20, 10, 5, 1e4, 1], [2, 1, 0.5, 1e3, 0.1]])
+    difficulty = np.array([[20, 10, 5, 1e4, 1, 10], [2, 1, 0.5, 1e3, 0.1, 1]])
     mse = factor * np.multiply.outer(list(ERRORS.values()), difficulty)
-    band = ("rows", "sample"), np.full((2, 5), 0.8)
+    band = ("rows", "sample"), np.full((2, 6), 0.8)
     return xr.Dataset(
         {"mse": (("approach", "rows", "sample"), mse), "coverage": band, "width": band},
         {"approach": list(ERRORS), "rows": [30, 100]},
@@ -39,7 +39,7 @@ def case(factor=1.0):
 
 def test_the_gain_over_the_paper_splits_into_model_and_transfer():
     lines = table(one=[case(0.5), case(), case(7)]).splitlines()
-    assert lines[2] == "| A → B | 5 | 3.0 | 50 | 400 | 40 | 8.0 | 16 | 2.0 | 80% | 0.80 |"
+    assert lines[2] == "| A → B | 6 | 3.0 | 50 | 400 | 40 | 8.0 | 16 | 2.0 | 80% | 0.80 |"
     assert lines[6] == "| A → B | 20 | 5.0 | 4.0 |"
     assert Case.of([case()]).error("transfer", rows=30) == pytest.approx((20, 2, 2e4))
 
@@ -93,7 +93,7 @@ def test_the_comparisons_rivals_are_the_papers_method_and_least_squares():
 
 def test_the_quoted_numbers():
     best = np.array([0.012345, 0.1, 0.3])
-    errors = np.array([[0.8, 0.3, 6.0], best, [0.5, 1, 1]]).T[:, None].repeat(7, axis=1)
+    errors = np.tile([[0.8, 0.3, 6.0], best, [0.5, 1, 1]], 2).T[:, None].repeat(7, axis=1)
     dimensions = "realization", "sample", "mu"
     batch = xr.Dataset(
         {"realization_mse": (dimensions, errors), "ridge_mse": (dimensions, 3 * errors)},
@@ -129,7 +129,7 @@ def test_the_quoted_numbers():
     expected = {
         "sweep_a": {"gain.interval": "20 (3.0 to 65)", "least_gain": "3.0", "most_gain": "65"}
         | {"ridge_gain": "3.0", "shown_mu": "3.2e-9", "shown_mse": "0.012", "shown_scratch": "0.80"}
-        | {"shown_reuse": "0.50", "samples": "7", "reservoirs": "3", "test_length": "1234.5"}
+        | {"shown_reuse": "0.50", "samples": "7", "reservoirs": "6", "test_length": "1234.5"}
         | {"source": "ρ = 28", "target": "Rλ = 117 (128³, stored)"},
         # Student's t for one degree of freedom is 12.7, and the standard error is 1.
         "horizons_b": {"esn.interval": "5.5 (-7.2 to 18)", "size": "500", "members": "2"}

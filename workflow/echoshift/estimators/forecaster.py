@@ -80,7 +80,7 @@ class Forecaster(SeriesForecaster):
     def fit(self, series: Data, inputs: Data = None) -> Self:
         """Learn the series or field, and forget any earlier target. `inputs` have the same rows."""
         for name in ("field_", "fitted_", "layout_", "inputs_", "mu_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         own_model = any(each is not None for each in (self.settings, self.model, self.basis))
         if own_model or not is_field(series, self.runs):
             return super().fit(series, inputs)

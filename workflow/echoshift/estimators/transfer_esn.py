@@ -76,7 +76,7 @@ class TransferESN(SeriesESN):
         return self
 
     def fit(self, X: Data, y: Data) -> Self:
-        vars(self).pop("field_", None)
+        self.__dict__.pop("field_", None)
         if y is None or not (is_field(X, self.runs) or is_field(y, self.runs)):
             return super().fit(X, y)
         return self._holding(FieldSensor.fit(X, y, Settings(**self.get_params())))

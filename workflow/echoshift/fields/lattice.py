@@ -21,15 +21,15 @@ def nearest(dimensions: int, count: int) -> Indices:
     [0, -1, 1, -2, 2]
     """
     reach = int(count ** (1 / dimensions))
-    offsets = np.array(list(product(range(-reach, reach + 1), repeat=dimensions)))
-    squares = np.asarray(np.square(offsets).sum(axis=1))
+    offsets: Indices = np.array(list(product(range(-reach, reach + 1), repeat=dimensions)))
+    squares = np.einsum("ij,ij->i", offsets, offsets)
     order = squares.argsort(kind="stable")
     return offsets[order[squares[order] <= squares[order[count - 1]]]]
 
 
 def _ending(snapshots: Array, axis: int) -> str:
     """An axis is periodic if its two ends differ no more than neighbours do."""
-    first, second, before, last = (snapshots.take(index, axis) for index in (0, 1, -2, -1))
+    first, second, before, last = np.moveaxis(snapshots, axis, 0)[[0, 1, -2, -1]]
     across, *beside = (
         np.nansum(np.square(a - b)) for a, b in ((last, first), (first, second), (before, last))
     )

@@ -112,7 +112,7 @@ def fit_field(
 
 def _write_series(out: Path, fitted: FieldSensor, answers: Answers, runs: str) -> None:
     flag = "whether the inputs are unfamiliar, or the row rests on one that was filled in"
-    blocks = []
+    blocks: list[Any] = []
     for number, each in enumerate(answers.modal):
         sequence = Sequenced(runs, number) if len(answers.modal) > 1 else None
         edges = np.stack([each.value, each.low, each.high], axis=-1).reshape(len(each.value), -1)
