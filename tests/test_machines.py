@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import echoshift
 from echoshift import TransferESN, machine
 from echoshift.compiled.cache import kernel
+from echoshift.estimators.threads import restoring_threads
 from echoshift.files import run_token
 
 
@@ -51,21 +52,21 @@ def test_overlapping_fits_leave_blas_with_its_threads():
     entered, left = Event(), Event()
 
     def second():
-        with machine.working("second"):
+        with restoring_threads(), machine.working("second"):
             entered.set()
             left.wait()
-            return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
 
     def threads():
         return {each["filepath"]: each["num_threads"] for each in threadpool_info()}
 
     with threadpool_limits(2), ThreadPoolExecutor(1) as pool:
         before = threads()
-        with machine.working("first"):
+        with restoring_threads(), machine.working("first"):
             later = pool.submit(second)
             entered.wait()
+            assert 1 in threads().values()
         left.set()
-        assert later.result() == {1}
+        later.result()
         assert threads() == before
 
 

@@ -57,5 +57,6 @@ def test_a_mistyped_folder_or_set_is_refused(plan, changes, said):
 def test_scores_depend_on_their_own_estimator_and_on_no_table(part, module):
     own, other = ("sensor", "forecast")[:: 1 if part in ("identification", "transfer") else -1]
     reached = {name.removeprefix("echoshift.") for name in code.closure(module)}
-    assert f"{own}.estimator" in reached and f"{other}.estimator" not in reached
+    assert f"{own}.estimator" in reached
+    assert (f"{other}.estimator" in reached) == (part == "fields")
     assert not reached & {"papers.tables", "papers.benchmark.catalogue"}

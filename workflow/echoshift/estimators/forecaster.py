@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import clone
 
 from echoshift.esn.readout import Array
+from echoshift.estimators.threads import restoring_threads
 from echoshift.fields import model_file
 from echoshift.fields.field import Field, is_field
 from echoshift.fields.forecasting import FieldForecaster
@@ -77,6 +78,7 @@ class Forecaster(SeriesForecaster):
     def _field(self, data: Data) -> Field:
         return Field.of(data, self.time, self.runs, self.missing)
 
+    @restoring_threads()
     def fit(self, series: Data, inputs: Data = None) -> Self:
         """Learn the series or field, and forget any earlier target. `inputs` have the same rows."""
         for name in ("field_", "fitted_", "layout_", "inputs_", "mu_"):
@@ -87,6 +89,7 @@ class Forecaster(SeriesForecaster):
         given = self._field(series), inputs, self.runs, self.washout, self.seed
         return self._holding(FieldForecaster.fit(*given))
 
+    @restoring_threads()
     def adapt(self, series: Data, mu: float | None = None, inputs: Data = None) -> Self:
         if not (fitted := self._of_field()):
             return super().adapt(series, mu, inputs)
