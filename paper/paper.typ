@@ -64,13 +64,15 @@ A gain says little until the baseline is known. Zhang and Gilpin @zhang show tha
 leading pretrained forecasters on chaotic systems. The transfer study compares its method with the same reservoir trained by
 unregularised least squares, shows one reservoir, and picks its main setting on the test data. So we ask three things. Do the
 published claims hold when their uncertainty is counted (@replication)? Against fair baselines, where does transfer pay
-(@pays)? And what remains when no setting may come from the test data, and the data are other people's (@outside)?
+(@pays)? And what remains when no setting may come from the test data, and the data are other people's (@outside)? Last, we
+carry transfer over to whole fields (@fields).
 
-One workflow makes every figure and measured number here, those of @outside from recorded scores, and writes each figure's data as CSV.
+One workflow makes every figure and measured number here, those of @outside and @fields from recorded scores, and writes each figure's data as CSV.
 
 #include "methods.typ"
 #include "replication.typ"
 #include "extensions.typ"
+#include "fields.typ"
 
 = Discussion
 
