@@ -19,8 +19,7 @@ from echoshift.papers.inubushi_goto.spans import Span, Split, split
 from echoshift.papers.inubushi_goto.transfer import transfer_rates
 from echoshift.papers.naming import pair_name
 from echoshift.sensor.source import fit_source
-from echoshift.sensor.target import Target
-from echoshift.tasks.free_runs import FEWEST_ROWS
+from echoshift.sensor.target import FEWEST_LABELS, Target
 
 OURS = ("transfer", "scratch", "reuse")
 Column = str | int  # A variable, or a component of the state.
@@ -62,7 +61,7 @@ def _ours(
     found = np.full((len(layout.lengths), len(layout.windows), len(OURS), 3), np.nan)
     found[:, :, -1] = score(fitted.ensemble, tests)
     for scores, rows in zip(found, layout.lengths, strict=True):
-        for index, (member, start, _) in enumerate(layout.windows * (rows >= FEWEST_ROWS)):
+        for index, (member, start, _) in enumerate(layout.windows * (rows >= FEWEST_LABELS)):
             window = recording(inputs, outputs, Span(member, start, start + rows), lead)
             own = Target(learnt, [window])
             scores[index, :-1] = [score(own.ensemble(own.outcome(mu)), tests) for mu in (None, 0)]
