@@ -231,7 +231,10 @@ def test_a_users_file_serves_as_a_series_and_as_a_field(built):
         "transfer": {
             "experiments": {"own": experiment | tiny["transfer"]["experiments"]["lorenz32"]}
         },
-        "forecast": {"experiments": {"cdv": {"series": "field"}}},
+        "forecast": {
+            "experiments": {"cdv": {"series": "field"}},
+            "adaptation": {"targets": {"cdv": None}},
+        },
         "own_data": {"wave": {"forecast": "wave.nc", "output": "u", "steps": 3}},
     }
     (built / "files.yaml").write_text(yaml.safe_dump(config | {"results": "filed"}))

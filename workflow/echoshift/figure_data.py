@@ -28,7 +28,7 @@ def _points(artist: Artist, axes: Axes) -> Iterator[Any]:
             out, back = np.split(np.asarray(path.vertices)[:-1], 2)
             yield from (out[1:], back[:0:-1])
     elif isinstance(artist, LineCollection):
-        yield from artist.get_segments()
+        yield from filter(len, artist.get_segments())  # One whose ends are NaN is empty.
     elif isinstance(artist, AxesImage):
         values = np.ma.masked_array(artist.get_array()).filled(np.nan)
         left, right, bottom, top = artist.get_extent()
