@@ -80,10 +80,10 @@ def chaos(folder):
             f"{covered:.0%}",
             f"{error:.1%}{broken}",
         )
-    for groups, size in ((16, 1000),):
-        forecast, seconds = timed(parallel_reservoirs, field_of(4000, seed=1), groups, size)
+    for groups, size, rows in ((16, 1000, 4000), (16, 3000, 16000)):
+        forecast, seconds = timed(parallel_reservoirs, field_of(rows, seed=1), groups, size)
         name = f"reservoirpy, {groups} × {size} nodes"
-        row(name, 4000, f"{seconds:.0f}", f"{valid_times(forecast, test, 4).mean():.1f}", "", "")
+        row(name, rows, f"{seconds:.0f}", f"{valid_times(forecast, test, 4).mean():.1f}", "", "")
 
 
 def scaling(folder):
@@ -257,7 +257,7 @@ def sensors(folder):
 def _large(task, path):
     def work():
         if task == "forecast":
-            return Forecaster().fit(path).predict(path, 10).shape
+            return Forecaster().fit(path).predict(path, 10).u.shape
         with xr.open_dataset(path, cache=False) as data:
             probes = data.u[:, 50, 10:200:40].load()
         return TransferESN().fit(probes, path).n_features_in_

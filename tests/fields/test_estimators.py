@@ -34,9 +34,11 @@ def test_a_local_model_serves_a_longer_line_of_the_same_spacing(local, chaos):
 
 
 def test_its_band_and_its_samples_match_its_errors(local, chaos):
+    """After so short a recording the last third improves the model, so its band errs wide."""
     test = chaos(300, seed=3)
-    found = local.backtest(test, 40)
-    assert 0.75 < found.coverage[0] < 0.99 and found.rmse[-1] < found.persistence[-1] / 20
+    found, (low, high) = local.backtest(test, 40), local.predict_band(test[:2], 40)
+    assert found.coverage[0] > 0.85 and float((high - low)[-1].mean()) / 2 < 8 * found.rmse[-1, 0]
+    assert found.rmse[-1] < found.persistence[-1] / 20
     futures = local.sample(test[:2], 40, 16)
     assert futures.dims == ("sample", "time", "x")
     assert 0.25 < float(futures[:, -1].std("sample").mean()) / found.rmse[-1, 0] < 4
