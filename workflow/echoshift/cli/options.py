@@ -51,6 +51,6 @@ def require_distinct(written: Iterable[Path | None], read: Iterable[Path | None]
             raise ValueError(
                 f"{path} would be overwritten, but it is also an input or another output"
             )
-        if path.suffix.lower() == ".nc" and path.resolve().parent in taken:
+        if path.suffix.lower() == ".nc" and path.parent.is_dir() and path.resolve().parent in taken:
             raise ValueError(f"{path} would lie among the snapshots that are read: choose another")
         taken.add(path.resolve())

@@ -81,13 +81,16 @@ class Forecaster(SeriesForecaster):
     @restoring_threads()
     def fit(self, series: Data, inputs: Data = None) -> Self:
         """Learn the series or field, and forget any earlier target. `inputs` have the same rows."""
-        for name in ("field_", "fitted_", "layout_", "inputs_", "mu_"):
-            self.__dict__.pop(name, None)
         own_model = any(each is not None for each in (self.settings, self.model, self.basis))
         if own_model or not is_field(series, self.runs):
-            return super().fit(series, inputs)
+            super().fit(series, inputs)
+            self.__dict__.pop("field_", None)
+            return self
         given = self._field(series), inputs, self.runs, self.washout, self.seed
-        return self._holding(FieldForecaster.fit(*given))
+        self._holding(FieldForecaster.fit(*given))
+        for name in ("fitted_", "layout_", "inputs_"):
+            self.__dict__.pop(name, None)
+        return self
 
     @restoring_threads()
     def adapt(self, series: Data, mu: float | None = None, inputs: Data = None) -> Self:

@@ -78,9 +78,10 @@ class TransferESN(SeriesESN):
 
     @restoring_threads()
     def fit(self, X: Data, y: Data) -> Self:
-        self.__dict__.pop("field_", None)
         if y is None or not (is_field(X, self.runs) or is_field(y, self.runs)):
-            return super().fit(X, y)
+            super().fit(X, y)
+            self.__dict__.pop("field_", None)
+            return self
         return self._holding(FieldSensor.fit(X, y, Settings(**self.get_params())))
 
     def _read(self, X: Data, y: Data) -> tuple[list[Recording], list[Recording]]:

@@ -1,16 +1,16 @@
 """Whether a model's file is that of a field. Quick to import, since every `predict` asks."""
 
+from contextlib import suppress
 from pathlib import Path
 
-import netCDF4
+from echoshift.files import models
 
 FORECASTER, SENSOR = "field forecast", "field transfer"
 
 
 def holds(path: Path, kind: str) -> bool:
-    """Whether a file says that it is of this kind. Reading it will name any damage."""
-    try:
-        with netCDF4.Dataset(path) as file:
-            return path.is_file() and getattr(file, "model", None) == kind
-    except OSError, AttributeError, RuntimeError, UnicodeError:
-        return False
+    """Whether a file is a sound model of this kind. Reading it as another will name any damage."""
+    with suppress(ValueError, OSError):
+        # Most models are told by their bytes alone, and so are spared a second opening.
+        return kind.encode() in path.read_bytes() and models.opened(path, kind) is not None
+    return False

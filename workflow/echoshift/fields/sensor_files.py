@@ -10,7 +10,7 @@ import xarray as xr
 
 from echoshift.fields import model_file
 from echoshift.fields.field import MEMBER, TIME, Field
-from echoshift.fields.kinds import SENSOR, holds
+from echoshift.fields.kinds import SENSOR
 from echoshift.fields.opening import opened
 from echoshift.fields.plot import Comparison, sensor_page
 from echoshift.fields.sensing import Answers, FieldSensor
@@ -18,6 +18,7 @@ from echoshift.fields.sensor_report import Scores, compared, report, whole_valid
 from echoshift.fields.writing import require_netcdf, with_band, write_field
 from echoshift.files import netcdf
 from echoshift.files.atomic import replacing_all
+from echoshift.files.models import is_model
 from echoshift.files.plots import signature
 from echoshift.messages import held_back
 from echoshift.recordings.cleaning import Missing, as_codes
@@ -82,7 +83,7 @@ def fit_field(
 
     with held_back(), replacing_all([model, *plots, *filter(None, [sweep])]) as partial:
         targets, tests = (read(each) if each else None for each in (target, test))
-        if len(source) == 1 and holds(source[0], SENSOR):
+        if len(source) == 1 and is_model(source[0]):
             fitted, seen = _loaded(source[0], (input, output), options), targets
         else:
             seen = read(source)
