@@ -82,7 +82,7 @@ the better of scratch and reuse as a geometric mean, and #n("sensor.transfer.ove
 #n("sensor.transfer_set_aside.sets") pairs that had no part in the design, these figures are #n("sensor.transfer_set_aside.over_rival") and
 #n("sensor.transfer_set_aside.over_rival_worst"). The battery is the hardest measured pair. From a whole cold cycle our
 error is #n("sensor.battery.ours")% of the charge, against #n("sensor.battery.scratch")% from scratch and
-#n("sensor.battery.reuse")% for reuse, and our band is too narrow there. The band covers at least 80% of the test in #n("sensor.transfer.covered")% of the windows.
+#n("sensor.battery.reuse")% for reuse. The band covers at least 80% of the test in #n("sensor.transfer.covered")% of the windows.
 
 == The forecaster
 
