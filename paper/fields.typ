@@ -7,8 +7,9 @@
 
 #displays("fields_line.md", "fields_plane.md")
 
-A field offers something that a series does not: the same law holds at every point. We use that in two ways. These scores are recorded
-too (commit #n("fields.commit")), and both estimators ran with their default settings.
+We ask what a source is worth for two tasks on a whole field: to forecast it, and to rebuild it from a few probes. These scores are recorded
+too (commit #n("fields.commit")). Both estimators ran with their default settings. Those of the local model were designed on other runs of the
+equation below.
 
 == A short line teaches a long one
 
@@ -22,7 +23,7 @@ With no data from the target, the model lasts #line("longer.0.reuse.valid") Lyap
 #line("longer.0.reuse.spectrum")% of the variance, where the true equations from another start are off by #line("longer.0.persistence.spectrum")%.
 So a change of length alone needs no correction.
 
-We then add the dispersion $-0.1 u_(x x x)$, a change of the kind that @alam study, and keep the same unit of time. The source's model now lasts
+We then add the dispersion $-0.1 u_(x x x)$, a change of the kind that Alam et al. @alam study, and keep the same unit of time. The source's model now lasts
 #line("dispersive.0.reuse.valid"). From eight snapshots of the target, @transfer restores #line("dispersive.8.transfer.valid"), and a model of those
 snapshots alone lasts #line("dispersive.8.scratch.valid") and often breaks down in a long run. At 30 snapshots the two are
 #line("dispersive.30.transfer.valid") and #line("dispersive.30.scratch.valid"), and at 120 they are alike. Transfer thus pays only for a few dozen

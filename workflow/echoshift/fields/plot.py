@@ -51,7 +51,7 @@ def _axis(grid: Grid, variable: Variable, position: int) -> tuple[Any, str]:
 def _draw_maps(figure: SubFigure, grid: Grid, panels: dict[str, Array], steps: str) -> None:
     """Draw space against time, or else the last snapshot; of three dimensions, its middle plane."""
     variable, every = grid.variables[_shown(grid)], [_values(grid, v) for v in panels.values()]
-    low, high = np.nanquantile(every[0], [0, 1])
+    low, high = np.nanquantile(every[0] if every[0].ndim == 2 else every[0][-1], [0, 1])
     all_axes = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
     for axes, title, values in zip(all_axes, panels, every, strict=True):
         if values.ndim == 2:
