@@ -48,14 +48,14 @@ def _axis(grid: Grid, variable: Variable, position: int) -> tuple[Any, str]:
     return np.arange(count), as_text(name)
 
 
-def _draw_maps(figure: SubFigure, grid: Grid, panels: dict[str, Array], steps: str) -> None:
+def _draw_maps(figure: SubFigure, grid: Grid, panels: dict[str, Array]) -> None:
     """Draw space against time, or else the last snapshot; of three dimensions, its middle plane."""
     variable, every = grid.variables[_shown(grid)], [_values(grid, v) for v in panels.values()]
     low, high = np.nanquantile(every[0] if every[0].ndim == 2 else every[0][-1], [0, 1])
     all_axes = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
     for axes, title, values in zip(all_axes, panels, every, strict=True):
         if values.ndim == 2:
-            across, up = (np.arange(1, len(values) + 1), steps), (np.arange(values.shape[1]), "")
+            across, up = (np.arange(1, len(values) + 1), "step"), (np.arange(values.shape[1]), "")
             values, up = values.T, _axis(grid, variable, 0) if variable.dims else up
         else:
             values = values[-1] if values.ndim == 3 else values[-1, len(values[0]) // 2]
@@ -108,7 +108,7 @@ def _page(
     if not found:
         return figure, parts, parts[-1].subplots()
     panels = {"truth": found.truth, "prediction": found.predicted}
-    _draw_maps(parts[-2], found.grid, panels | {"error": found.predicted - found.truth}, "step")
+    _draw_maps(parts[-2], found.grid, panels | {"error": found.predicted - found.truth})
     parts[-2].suptitle(found.origin)
     errors, spectra = parts[-1].subplots(1, 2)
     _draw_spectra(spectra, found)
@@ -123,7 +123,7 @@ def forecast_page(
     one_dimension = len(grid.variables[_shown(grid)].dims) < 2
     leads = np.unique(np.linspace(1, len(forecast), 3).round().astype(int))
     panels = {f"forecast, step {lead}": forecast[lead - 1 : lead] for lead in leads}
-    _draw_maps(parts[0], grid, {"forecast": forecast} if one_dimension else panels, "step")
+    _draw_maps(parts[0], grid, {"forecast": forecast} if one_dimension else panels)
     draw_errors(errors, skill, 0)
     errors.lines[0].set_label("model")
     errors.legend(ncols=2)

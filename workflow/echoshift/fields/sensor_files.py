@@ -27,7 +27,13 @@ from echoshift.recordings.forms import Data
 from echoshift.recordings.options import Reading, split_options
 from echoshift.recordings.reading import read_whole
 from echoshift.recordings.recording import Sequenced
-from echoshift.recordings.writing import band_columns, write_rows
+from echoshift.recordings.writing import write_rows
+from echoshift.sensor.from_files import (
+    fit_options,
+    require_same_columns,
+    result_columns,
+    result_values,
+)
 from echoshift.sensor.model import Settings
 from echoshift.sensor.plot import MOST_ROWS, one_page
 from echoshift.sensor.report import Tested, summary, sweep_dataset, verdict
@@ -52,8 +58,7 @@ def _loaded(path: Path, names: tuple[Sequence[str], Sequence[str]], options: Any
     fitted: FieldSensor = model_file.read(path, SENSOR)
     if set(options) - {"mu", "missing"}:
         raise ValueError("a model as --source keeps its own settings")
-    if list(map(sorted, names)) != list(map(sorted, known := _names(fitted))):
-        raise ValueError(f"{path} infers {', '.join(known[1])} from {', '.join(known[0])}")
+    require_same_columns(path, names, _names(fitted))
     return fitted.with_settings(fitted.sensor.settings._replace(**{"mu": None} | options))
 
 
@@ -70,11 +75,7 @@ def fit_field(
     **settings: Any,
 ) -> str:
     """Write the model, its plots and its sweep, or none of them. Return the report."""
-    how, settings = split_options(settings, missing)
-    given: dict[str, Any] = settings | {"missing": as_codes(missing) or None}
-    options = {name: value for name, value in given.items() if value is not None}
-    if "mu" in options and not target:
-        raise ValueError("mu is the rate of transfer to a target, but there is none")
+    how, options = fit_options(settings, missing, target)
     if shared := sorted(set(input) & set(output)):
         raise ValueError(f"{shared[0]!r} is named as both an input and an output")
 
@@ -112,13 +113,11 @@ def fit_field(
 
 
 def _write_series(out: Path, fitted: FieldSensor, answers: Answers, runs: str) -> None:
-    flag = "whether the inputs are unfamiliar, or the row rests on one that was filled in"
-    blocks: list[Any] = []
+    blocks = []
     for number, each in enumerate(answers.modal):
         sequence = Sequenced(runs, number) if len(answers.modal) > 1 else None
-        edges = np.stack([each.value, each.low, each.high], axis=-1).reshape(len(each.value), -1)
-        blocks.append((replace(each.rows, sequence=sequence), [*edges.T, each.extrapolated]))
-    write_rows(out, band_columns(fitted.sensor.outputs.names, extrapolated=flag), blocks)
+        blocks.append((replace(each.rows, sequence=sequence), result_values(each)))
+    write_rows(out, result_columns(fitted.sensor), blocks)
 
 
 def _write_snapshots(out: Path, fitted: FieldSensor, answers: Answers) -> None:

@@ -24,11 +24,42 @@ from echoshift.recordings.resampling import describe_clock
 from echoshift.recordings.writing import band_columns, write_rows
 from echoshift.sensor import model_file
 from echoshift.sensor.model import Recordings, Sensor
-from echoshift.sensor.prediction import answers
+from echoshift.sensor.prediction import Answer, answers
 from echoshift.sensor.report import Tested, summary, sweep_dataset
 
 if TYPE_CHECKING:  # `predict` is spared the import of scikit-learn.
     from echoshift.sensor.estimator import SeriesESN
+
+
+def fit_options(
+    settings: dict[str, Any], missing: Missing, target: Sequence[Path]
+) -> tuple[Reading, dict[str, Any]]:
+    """Return how `fit` is to read its files, and the estimator's parameters that were given."""
+    how, settings = split_options(settings, missing)
+    given: dict[str, Any] = settings | {"missing": as_codes(missing) or None}
+    options = {name: value for name, value in given.items() if value is not None}
+    if "mu" in options and not target:
+        raise ValueError("mu is the rate of transfer to a target, but there is none")
+    return how, options
+
+
+def require_same_columns(
+    path: Path, given: tuple[Sequence[str], ...], known: tuple[Sequence[str], ...]
+) -> None:
+    """Refuse inputs and outputs other than those of the saved model that serves as a source."""
+    if list(map(sorted, given)) != list(map(sorted, known)):
+        raise ValueError(f"{path} infers {', '.join(known[1])} from {', '.join(known[0])}")
+
+
+def result_columns(sensor: Sensor) -> dict[str, str]:
+    flag = "whether the inputs are unfamiliar, or the row rests on one that was filled in"
+    return band_columns(sensor.outputs.names, extrapolated=flag)
+
+
+def result_values(answer: Answer) -> list[Any]:
+    """Return an answer's values, in the order of `result_columns`."""
+    edges = np.stack([answer.value, answer.low, answer.high], axis=-1)
+    return [*edges.reshape(len(edges), -1).T, answer.extrapolated]
 
 
 def _source(
@@ -47,8 +78,7 @@ def _source(
         raise ValueError("a model as --source takes no other source, and keeps its own settings")
     model = SeriesESN.load(sources[0])
     known = model.sensor_.inputs.names, model.sensor_.outputs.names
-    if [sorted(inputs), sorted(outputs)] != list(map(sorted, known)):
-        raise ValueError(f"{sources[0]} infers {', '.join(known[1])} from {', '.join(known[0])}")
+    require_same_columns(sources[0], (inputs, outputs), known)
     return model.set_params(**{"mu": None} | options)
 
 
@@ -67,17 +97,13 @@ def fit_series(
     """`echoshift fit`: write the model, its plots and its sweep, or none. Gives the report."""
     from echoshift.sensor.plot import one_page  # Spares `predict` the import of matplotlib.
 
-    how, settings = split_options(settings, missing)
+    how, options = fit_options(settings, missing, target)
 
     def read(paths: Sequence[Path], columns: Sequence[Column]) -> tuple[Recordings, Recordings]:
         found = read_whole(paths, columns, how)
         X, y = ([r.take(part) for r in found] for part in np.s_[: len(input), len(input) :])
         return X, y
 
-    given: dict[str, Any] = settings | {"missing": as_codes(missing) or None}
-    options = {name: value for name, value in given.items() if value is not None}
-    if "mu" in options and not target:
-        raise ValueError("mu is the rate of transfer to a target, but there is none")
     with held_back(), replacing_all([model, *plots, *filter(None, [sweep])]) as partial:
         for paths in filter(None, (target, test)):  # A fault in these is found before the work.
             read(paths, [Column.of(name) for name in (*input, *output)])
@@ -123,8 +149,7 @@ def _predictions(
             if live and not seen:
                 notes.info("%s.", describe_clock(answer.rows))
             answered, seen = answered or bool(np.isfinite(answer.value).any()), True
-            edges = np.stack([answer.value, answer.low, answer.high], axis=-1)
-            yield answer.rows, [*edges.reshape(len(edges), -1).T, answer.extrapolated]
+            yield answer.rows, result_values(answer)
     if not answered:
         raise ValueError(
             f"too few rows: {path} has no unbroken segment longer than the model's warm-up of "
@@ -144,8 +169,7 @@ def predict_series(
     sensor = model_file.read(model)
     codes = [*as_codes(sensor.settings.missing), *missing]
     sensor = replace(sensor, settings=sensor.settings._replace(missing=codes))
-    flag = "whether the inputs are unfamiliar, or the row rests on one that was filled in"
-    columns = band_columns(sensor.outputs.names, extrapolated=flag)
+    columns = result_columns(sensor)
     live = file == STANDARD_STREAM or is_stream(file)
     with nullcontext() if live else held_back():
         write_rows(
