@@ -33,7 +33,9 @@ def write_environment(name, pins):
 
 def main():
     needed, extras = PROJECT["dependencies"], PROJECT["optional-dependencies"]
-    (ROOT / "requirements.txt").write_text(NOTICE + compiled(needed + extras["dev"]))
+    (ROOT / "requirements.txt").write_text(
+        NOTICE + compiled(needed + extras["dev"] + extras["docs"])
+    )
     in_jobs = [each for each in needed if not each.startswith(NOT_IN_JOBS)]
     write_environment("science", compiled(in_jobs, "--constraint", "requirements.txt"))
     write_environment("paper", compiled(PAPER, "--constraint", "requirements.txt"))

@@ -8,7 +8,7 @@ from echoshift import Forecaster
 from echoshift.esn.segments import Segment, period_of, scalings
 from echoshift.families import LINEAR
 from echoshift.learning.calibrate import calibrate
-from echoshift.learning.combine import combine
+from echoshift.learning.combine import combine, stacked
 from echoshift.learning.family import Pull
 from echoshift.models.network import View
 from echoshift.tasks.free_runs import FreeRuns
@@ -27,9 +27,19 @@ def task_of(u, y, view=None):
 
 def test_independent_errors_are_weighed_by_their_inverse_risk():
     residuals = noise(3, 40_000) * [[1], [2], [np.inf]]
-    assert combine(residuals, FOLDS, np.ones(3)) == pytest.approx([0.8, 0.2, 0], abs=0.01)
+    assert stacked(residuals, FOLDS, np.ones(3)) == pytest.approx([0.8, 0.2, 0], abs=0.01)
     cautious = np.array([4, 1, 1])
-    assert combine(residuals, FOLDS, cautious) == pytest.approx([0.5, 0.5, 0], abs=0.01)
+    assert stacked(residuals, FOLDS, cautious) == pytest.approx([0.5, 0.5, 0], abs=0.01)
+
+
+@given(st.integers(1, 20), st.integers(0, 1000))
+def test_each_member_comes_from_one_candidate_and_in_proportion(members, seed):
+    random = np.random.default_rng(seed)
+    stacking, risks = random.dirichlet(np.ones(5)), random.lognormal(size=5)
+    seats = combine(stacking, risks, members)
+    assert (seats.sum(axis=0) == 1).all()
+    shares = (stacking + risks**-2 / np.sum(risks**-2)) / 2
+    assert (abs(seats.sum(axis=1) - members * shares) < 1).all()
 
 
 @given(st.integers(10, 60))

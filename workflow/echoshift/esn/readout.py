@@ -59,12 +59,23 @@ def _require_finite(sums: Array) -> None:
 class Regression:
     """All that least squares needs of any number of samples, in a size that does not grow.
 
-    `factor` is the triangle of the QR decomposition of [features, targets].
+    Make one with `Regression.of`.
 
+    Parameters
+    ----------
+    factor : ndarray of shape (feature + output, feature + output)
+        The triangle of the QR decomposition of [features, targets].
+    features : int
+        The number of features.
+    count : int
+        The number of samples.
+
+    Examples
+    --------
     >>> x = np.array([[1.0], [2.0]])
     >>> regression = Regression.of([(x, 3 * x)])
-    >>> regression.readouts([0, 2.5, np.inf], prior=np.array([[1.0]])).ravel().round(9).tolist()
-    [3.0, 2.0, 1.0]
+    >>> regression.features, regression.count
+    (1, 2)
     """
 
     factor: Array
@@ -73,7 +84,27 @@ class Regression:
 
     @classmethod
     def of(cls, blocks: Iterable[Block], earlier: Regression | None = None) -> Regression:
-        """Of these samples, together with any that were reduced `earlier`."""
+        """Reduce samples to a regression.
+
+        Parameters
+        ----------
+        blocks : iterable of (features, targets)
+            Arrays of shape (sample, feature) and (sample, output). One pair is held at a time.
+        earlier : Regression, optional
+            Further samples, which have been reduced already.
+
+        Returns
+        -------
+        Regression
+            That of all the samples.
+
+        Examples
+        --------
+        >>> x = np.array([[1.0], [2.0]])
+        >>> regression = Regression.of([(x, 3 * x)])
+        >>> Regression.of([(x, 5 * x)], earlier=regression).count
+        4
+        """
         factor, count = (earlier.factor.copy("F"), earlier.count) if earlier else (None, 0)
         known = earlier.features if earlier else 0
         for features, targets in blocks:
@@ -93,7 +124,26 @@ class Regression:
 
     @classmethod
     def pooled(cls, parts: Sequence[Regression]) -> Regression:
-        """Of all the samples of several regressions."""
+        """Join the samples of several regressions.
+
+        Parameters
+        ----------
+        parts : sequence of Regression
+            They have the same features and outputs.
+
+        Returns
+        -------
+        Regression
+            That of all their samples.
+
+        Examples
+        --------
+        >>> x = np.array([[1.0], [2.0]])
+        >>> regression = Regression.of([(x, 3 * x)])
+        >>> both = Regression.pooled([regression, Regression.of([(x, 5 * x)])])
+        >>> round(both.readouts([0]).item(), 9)
+        4.0
+        """
         factor = parts[0].factor.copy("F")
         for part in parts[1:]:
             _absorb(factor, part.factor.copy("F"), triangular=True)
@@ -116,21 +166,76 @@ class Regression:
         return values[:rank], right[:rank], left[:, :rank].T @ rows[filled, self.features :]
 
     def mse(self, weights: Array) -> Array:
-        """The mean square error, (..., output), of readouts shaped (..., feature, output)."""
+        """Score readouts on these samples.
+
+        Parameters
+        ----------
+        weights : ndarray of shape (..., feature, output)
+            One readout, or several.
+
+        Returns
+        -------
+        ndarray of shape (..., output)
+            The mean square errors.
+
+        Examples
+        --------
+        >>> x = np.array([[1.0], [2.0]])
+        >>> regression = Regression.of([(x, 3 * x)])
+        >>> regression.mse(np.array([[2.0]])).round(9).tolist()
+        [2.5]
+        """
         features, targets = self.triangles
         return np.asarray(((features @ weights - targets) ** 2).sum(axis=-2) / self.count)
 
     def whitening(self, floor: float = 1e-8) -> Array:
-        """Gives the features unit second moments. Directions with less than `floor` go to zero."""
+        """Give the matrix that leaves the features uncorrelated, each with a mean square of 1.
+
+        Parameters
+        ----------
+        floor : float
+            Directions with a smaller mean square are set to zero.
+
+        Returns
+        -------
+        ndarray of shape (feature, feature)
+            It multiplies features from the right.
+
+        Examples
+        --------
+        >>> x = np.array([[1.0], [2.0]])
+        >>> regression = Regression.of([(x, 3 * x)])
+        >>> round(float(np.mean((x @ regression.whitening()) ** 2)), 9)
+        1.0
+        """
         _, values, right = thin_svd(self.factor[: self.features, : self.features])
         deviations = values / np.sqrt(self.count)
         return right.T * (deviations**2 > floor) / np.maximum(deviations, np.sqrt(floor))
 
     def readouts(self, rates: ArrayLike, prior: Array | None = None) -> Array:
-        """Weights shaped (rate, feature, output), for every μ in `rates`, from one SVD.
+        """Solve Inubushi & Goto's Eq. 3 at many transfer rates, from one SVD.
 
-        μ = ∞ is the prior exactly. μ = 0 is plain least squares, in which the prior settles only
-        the directions that the samples leave open.
+        The weights w minimise the mean square error plus μ times the squared distance from
+        `prior`. At μ = 0 the prior settles only the directions that the samples leave open.
+
+        Parameters
+        ----------
+        rates : array_like of shape (rate,)
+            The values of μ, from 0 for least squares to inf for the prior itself.
+        prior : ndarray of shape (feature, output), optional
+            The source's weights. By default they are zero, which gives ridge regression.
+
+        Returns
+        -------
+        ndarray of shape (rate, feature, output)
+            The weights for each rate.
+
+        Examples
+        --------
+        >>> x = np.array([[1.0], [2.0]])
+        >>> regression = Regression.of([(x, 3 * x)])
+        >>> regression.readouts([0, 2.5, np.inf], prior=np.ones((1, 1))).ravel().round(9).tolist()
+        [3.0, 2.0, 1.0]
         """
         rates = np.asarray(rates, np.float64)
         if not (rates >= 0).all():
@@ -148,7 +253,27 @@ class Regression:
         return weights
 
     def few_readouts(self, rates: Array, prior: Array) -> Array:
-        """`readouts` for rising, positive μ. Each costs a QR update, a twentieth of an SVD."""
+        """Solve as `readouts` does, but quicker for a few rates: each costs a twentieth of an SVD.
+
+        Parameters
+        ----------
+        rates : ndarray of shape (rate,)
+            Positive and finite values of μ, in rising order.
+        prior : ndarray of shape (feature, output)
+            The weights toward which the readouts are drawn.
+
+        Returns
+        -------
+        ndarray of shape (rate, feature, output)
+            The weights for each rate.
+
+        Examples
+        --------
+        >>> x = np.array([[1.0], [2.0]])
+        >>> regression = Regression.of([(x, 3 * x)])
+        >>> round(regression.few_readouts(np.array([2.5]), prior=np.ones((1, 1))).item(), 9)
+        2.0
+        """
         count, factor, found = self.features, self.factor.copy("F"), []
         factor[:, count:] -= factor[:, :count] @ prior
         for increase in np.diff(rates, prepend=0):
@@ -161,10 +286,29 @@ class Regression:
 
 
 def fit_ridge(blocks: Iterable[Block], rate: float) -> Array:
-    """`Regression.of(blocks).readouts([rate])[0]`, three times as fast where μ allows it.
+    """Fit one readout by ridge regression.
 
-    R itself is formed and solved by Cholesky only if μ exceeds WELL_POSED times its trace, as
-    judged from the first block. Then both ways agree to about three digits in the worst direction.
+    It equals `Regression.of(blocks).readouts([rate])[0]`. Where the rate exceeds 1e-13 of the
+    features' summed mean squares, it solves the normal equations, which is three times as fast.
+    Both ways then agree to about three digits in the worst direction.
+
+    Parameters
+    ----------
+    blocks : iterable of (features, targets)
+        Arrays of shape (sample, feature) and (sample, output). One pair is held at a time.
+    rate : float
+        The penalty on the squared weights, which is added to the mean square error.
+
+    Returns
+    -------
+    ndarray of shape (feature, output)
+        The weights.
+
+    Examples
+    --------
+    >>> x = np.array([[1.0], [2.0]])
+    >>> fit_ridge([(x, 3 * x)], rate=2.5).round(9).tolist()
+    [[1.5]]
     """
     remaining = (block for block in blocks if len(block[0]))
     first = list(islice(remaining, 1))

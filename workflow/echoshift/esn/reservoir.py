@@ -17,11 +17,23 @@ Array = NDArray[np.float64]
 
 @dataclass(frozen=True, eq=False)
 class Reservoir:
-    """x ← (1 - leak) x + leak tanh(recurrent x + input_weights u + bias).
+    """An echo state network: x ← (1 - leak) x + leak tanh(recurrent x + input_weights u + bias).
 
-    `recurrent` is (node, node), dense or sparse; `input_weights` is (node, input).
-    A reservoir holds no state: states are passed in and returned.
+    A reservoir holds no state. States are passed in and returned.
 
+    Parameters
+    ----------
+    recurrent : ndarray or sparse array of shape (node, node)
+        The weights between the nodes.
+    input_weights : ndarray of shape (node, input)
+        The weights on the inputs u.
+    bias : ndarray of shape (node,)
+        Each node's constant input.
+    leak : float
+        Above 0 and at most 1. A smaller leak gives a longer memory.
+
+    Examples
+    --------
     >>> reservoir = Reservoir(np.zeros((1, 1)), np.ones((1, 1)), np.zeros(1))
     >>> reservoir.drive([[0.5], [1.0]]).round(4).tolist()
     [[0.4621], [0.7616]]
@@ -41,6 +53,7 @@ class Reservoir:
 
     @property
     def size(self) -> int:
+        """The number of nodes."""
         return len(self.bias)
 
     @property
@@ -71,7 +84,26 @@ class Reservoir:
         return entries.row.astype(np.uint32), entries.col.astype(np.uint32), entries.data
 
     def drive(self, inputs: ArrayLike, state: Array | None = None) -> Array:
-        """The states, (time, node), after each row of `inputs`. The default start is zero."""
+        """Run the reservoir through a recording.
+
+        Parameters
+        ----------
+        inputs : array_like of shape (time, input)
+            Finite values.
+        state : ndarray of shape (node,), optional
+            The state before the first row. By default it is zero.
+
+        Returns
+        -------
+        ndarray of shape (time, node)
+            The state after each row.
+
+        Examples
+        --------
+        >>> reservoir = Reservoir(np.zeros((1, 1)), np.ones((1, 1)), np.zeros(1))
+        >>> reservoir.drive(np.zeros((7, 1))).shape
+        (7, 1)
+        """
         inputs = np.ascontiguousarray(inputs, np.float64)
         channels = self.input_weights.shape[1]
         if inputs.ndim != 2 or inputs.shape[1] != channels:
@@ -87,7 +119,30 @@ class Reservoir:
     def stream(
         self, inputs: Array, skip: int = 0, state: Array | None = None
     ) -> Iterator[tuple[slice, Array]]:
-        """`drive`, a block at a time: the rows from `skip` on, and their states."""
+        """Run the reservoir a block at a time, so that a long recording needs little memory.
+
+        Parameters
+        ----------
+        inputs : ndarray of shape (time, input)
+            Finite values.
+        skip : int
+            The first rows, which drive the reservoir but are not yielded.
+        state : ndarray of shape (node,), optional
+            The state before the first row. By default it is zero.
+
+        Yields
+        ------
+        rows : slice
+            The block's rows of `inputs`.
+        states : ndarray of shape (row, node)
+            The state after each of them.
+
+        Examples
+        --------
+        >>> reservoir = Reservoir(np.zeros((1, 1)), np.ones((1, 1)), np.zeros(1))
+        >>> [rows for rows, states in reservoir.stream(np.zeros((7, 1)), skip=2)]
+        [slice(2, 7, None)]
+        """
         end, block = len(inputs), self.block
         edges = sorted({*range(0, min(skip, end), block), *range(skip, end, block), end})
         for start, stop in pairwise(edges):
@@ -97,7 +152,26 @@ class Reservoir:
                 yield slice(start, stop), states
 
     def step(self, states: Array, inputs: Array) -> Array:
-        """Advance a batch by one step: states are (node, batch) and inputs are (input, batch)."""
+        """Advance many independent runs by one step.
+
+        Parameters
+        ----------
+        states : ndarray of shape (node, run)
+            The present states.
+        inputs : ndarray of shape (input, run)
+            Each run's next input.
+
+        Returns
+        -------
+        ndarray of shape (node, run)
+            The next states.
+
+        Examples
+        --------
+        >>> reservoir = Reservoir(np.zeros((1, 1)), np.ones((1, 1)), np.zeros(1))
+        >>> reservoir.step(np.zeros((1, 2)), np.array([[0.5, 1.0]])).round(4).tolist()
+        [[0.4621, 0.7616]]
+        """
         weights = self.weights
         extended = np.empty((weights.shape[1], states.shape[1]))
         extended[: self.size], extended[self.size : -1], extended[-1] = states, inputs, 1

@@ -49,6 +49,15 @@ class TransferESN(SeriesESN):
     runs : str, optional
         The column, index level or dimension that tells independent runs apart.
 
+    Attributes
+    ----------
+    validation_ : dict of str to Validation
+        For each output, how the model and its rivals did on held-out rows.
+    washout_ : int
+        The rows that the model takes to warm up, at the start and after a gap.
+    similarity_ : float
+        From 0 to 1: how alike the target's inputs are to the source's.
+
     Notes
     -----
     X and y are shaped (time, column), as NumPy, pandas or xarray data, or lists of them for several
@@ -78,6 +87,27 @@ class TransferESN(SeriesESN):
 
     @restoring_threads()
     def fit(self, X: Data, y: Data) -> Self:
+        """Learn the source, and forget any earlier target.
+
+        Parameters
+        ----------
+        X : data of shape (time, input)
+            The signals that are easy to measure.
+        y : data of shape (time, output) or (time,)
+            The signals to infer, with NaN where they were not measured.
+
+        Returns
+        -------
+        TransferESN
+            This estimator. Until it is adapted, it predicts as the source behaves.
+
+        Examples
+        --------
+        >>> u = np.random.default_rng(0).normal(size=200)
+        >>> model = TransferESN().fit(u, 2 * u + 1)
+        >>> round(model.score(u, 2 * u + 1), 6)
+        1.0
+        """
         if y is None or not (is_field(X, self.runs) or is_field(y, self.runs)):
             super().fit(X, y)
             self.__dict__.pop("field_", None)
@@ -94,47 +124,205 @@ class TransferESN(SeriesESN):
         return clone(self)._holding(fitted.adapted(X, y, keep))
 
     def stream(self, after: Stream | str | PathLike[str] | None = None) -> Stream:
+        """Start a stream, which answers a live recording one row at a time.
+
+        Parameters
+        ----------
+        after : Stream or path, optional
+            An earlier stream to go on from, or the file that one was saved to. It may belong to an
+            earlier model of the same columns, such as the one before an `update`.
+
+        Returns
+        -------
+        Stream
+            It gives the same values as `predict` does for the whole recording.
+
+        Examples
+        --------
+        >>> u = np.random.default_rng(0).normal(size=200)
+        >>> model = TransferESN().fit(u, 2 * u + 1)
+        >>> stream = model.stream()
+        >>> answers = [stream.step(row) for row in (0.0, 0.5, 1.0)]
+        >>> round(answers[-1][0], 3)
+        3.0
+        """
         if self._of_field():
             raise ValueError("a model of a field has no stream: call predict with the latest rows")
         return super().stream(after)
 
     def predict(self, X: Data, measured: Data = None) -> Data:
+        """Infer the outputs from the inputs.
+
+        Parameters
+        ----------
+        X : data of shape (time, input)
+            The inputs, with the columns that the model was fitted to.
+        measured : data of shape (time, output), optional
+            The outputs that have been measured, with NaN elsewhere. Each value is used from its own
+            row on, to set the model's state and to correct its answer.
+
+        Returns
+        -------
+        data of shape (time, output), or (time,) if y was
+            In the form of X. The first `washout_` rows are NaN, unless an output has been measured.
+
+        Examples
+        --------
+        >>> u = np.random.default_rng(0).normal(size=200)
+        >>> model = TransferESN().fit(u, 2 * u + 1)
+        >>> model.predict(np.array([0.0, 0.5, 1.0])).round(3).tolist()
+        [nan, 2.0, 3.0]
+        """
         if not (fitted := self._of_field()):
             return super().predict(X, measured)
         return fitted.shaped(fitted.answers(X, measured), "value")
 
     def predict_band(self, X: Data, measured: Data = None) -> tuple[Data, Data]:
+        """Give a band that should hold 90% of the true outputs.
+
+        Parameters
+        ----------
+        X : data of shape (time, input)
+            The inputs, with the columns that the model was fitted to.
+        measured : data of shape (time, output), optional
+            The outputs that have been measured, with NaN elsewhere. Each value is used from its own
+            row on, to set the model's state and to correct its answer.
+
+        Returns
+        -------
+        low, high : data of shape (time, output), or (time,) if y was
+            The band's edges, in the form of X.
+
+        Examples
+        --------
+        >>> u, noise = np.random.default_rng(0).normal(size=(2, 400))
+        >>> low, high = TransferESN(members=1, size=10).fit(u, 5 * u + noise).predict_band(u)
+        >>> round(np.nanmedian(high - low))  # For this noise, the exact width is 3.3.
+        3
+        """
         if not (fitted := self._of_field()):
             return super().predict_band(X, measured)
         answers = fitted.answers(X, measured)
         return fitted.shaped(answers, "low"), fitted.shaped(answers, "high")
 
     def extrapolated(self, X: Data) -> Data:
+        """Tell which rows of a prediction to distrust.
+
+        A row is flagged if an input is out of the fitted range, stuck or unusually noisy, or if
+        the answer rests on a missing input that was filled in.
+
+        Parameters
+        ----------
+        X : data of shape (time, input)
+            The inputs, with the columns that the model was fitted to.
+
+        Returns
+        -------
+        data of bool, of shape (time,)
+            In the form of X.
+
+        Examples
+        --------
+        >>> u = np.random.default_rng(0).normal(size=200)
+        >>> model = TransferESN().fit(u, 2 * u + 1)
+        >>> model.extrapolated(np.array([0.0, 0.5, 8.0])).tolist()
+        [False, False, True]
+        """
         if not (fitted := self._of_field()):
             return super().extrapolated(X)
         return fitted.shaped(fitted.answers(X), "extrapolated")
 
     def score(self, X: Data, y: Data) -> float:
-        """R² over the rows that have both a prediction and a value.
+        """Give R², over the rows that have both a prediction and a measured value.
 
-        It is averaged over the outputs. That of a field is one less its error over its variance.
+        Parameters
+        ----------
+        X : data of shape (time, input)
+            The inputs, with the columns that the model was fitted to.
+        y : data of shape (time, output) or (time,)
+            The measured outputs. The model does not see them.
+
+        Returns
+        -------
+        float
+            The mean over the outputs. For a field, it is one less the error over the variance.
+
+        Examples
+        --------
+        >>> u = np.random.default_rng(0).normal(size=200)
+        >>> model = TransferESN().fit(u, 2 * u + 1)
+        >>> round(model.score(-u, 1 - 2 * u), 6)
+        1.0
         """
         if (fitted := self._of_field()) and fitted.outputs:
             return float(1 - np.divide(*Scores.of(fitted, X, y)[:2]))
         return super().score(X, y)
 
     def report(self, X: Data = None, y: Data = None) -> str:
+        """Describe how well the model does beside its rivals, as `echoshift fit` does.
+
+        Parameters
+        ----------
+        X : data of shape (time, input), optional
+            The inputs of a recording that was held out.
+        y : data of shape (time, output) or (time,), optional
+            Its outputs. The report then adds the error there, and the band's coverage.
+
+        Returns
+        -------
+        str
+            A few lines for each output.
+
+        Examples
+        --------
+        >>> u = np.random.default_rng(0).normal(size=200)
+        >>> model = TransferESN().fit(u, 2 * u + 1)
+        >>> "A linear filter does as well." in model.report()
+        True
+        """
         if (fitted := self._of_field()) and fitted.outputs:
             return report(fitted, None if X is None else Scores.of(fitted, X, y))
         return super().report(X, y)
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Write the model to a NetCDF file. That holds rows of the source and the target too.
+
+        Parameters
+        ----------
+        path : str or path
+            An existing file is replaced only once the new one is complete.
+
+        Examples
+        --------
+        >>> u = np.random.default_rng(0).normal(size=200)
+        >>> model = TransferESN().fit(u, 2 * u + 1)
+        >>> model.save("model.nc")
+        """
         if not (fitted := self._of_field()):
             return super().save(path)
         return model_file.write(Path(path), SENSOR, fitted)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
+        """Read a model that `save` or `echoshift fit` wrote, in this release or an earlier one.
+
+        Parameters
+        ----------
+        path : str or path
+            The model's file.
+
+        Returns
+        -------
+        TransferESN
+            It can predict, and be adapted again.
+
+        Examples
+        --------
+        >>> u = np.random.default_rng(0).normal(size=200)
+        >>> TransferESN().fit(u, 2 * u + 1).save("model.nc")
+        >>> round(TransferESN.load("model.nc").score(u, 2 * u + 1), 6)
+        1.0
+        """
         if not holds(Path(path), SENSOR):
             return super().load(path)
         fitted = model_file.read(Path(path), SENSOR)

@@ -5,7 +5,7 @@ import numpy as np
 from echoshift.compiled.cache import kernel
 from echoshift.esn.readout import Array
 
-RELUCTANCE = 3  # Far from its training rows, a linear model too has more error than it had there.
+FARTHEST_PULL = 4  # Deviations of the middle members, which is 1.5 of those of all.
 
 
 @kernel
@@ -55,33 +55,19 @@ def consensus(members: Array, trimmed: int) -> Array:
 
 
 @kernel
-def fall_back(
-    answers: Array, shares: Array, safe: Array, variance: Array, value: Array, doubt: Array
-) -> None:
-    """Draw `value` toward a linear model's answer, `safe`, where the models behind it disagree.
+def fall_back(answer: Array, doubt: Array, linear: Array, variance: Array, labelled: Array) -> None:
+    """Draw a committee's answer toward a linear model's where its members disagree, in place.
 
-    Models that agree on the training rows may part far from them. With d their median squared
-    distance from `value`, and `variance` the linear model's mean square error, the weight of `safe`
-    is d / (d + RELUCTANCE variance), as for two independent estimates. But the linear model may be
-    the one that is lost, so `value` moves by 2 √d at most. `doubt` grows to match.
-    `answers` is shaped (model, row, output), and the models' `shares` (model, output).
+    Nonlinear models that agree on the training rows may all be lost far from them. So the two
+    answers are weighed as independent estimates, by the members' variance and by the linear
+    model's mean square error, `variance`. The linear model may be the one that is lost. It can
+    therefore move the answer by only a few of the members' deviations, and never out of the
+    `labelled` range, which is shaped (2, output). `answer` is what `consensus` gives.
     """
-    distances, weights = np.empty(len(answers)), np.empty(len(answers))
-    for row, output in np.ndindex(value.shape):
-        count, total = 0, 0.0
-        for model in range(len(answers)):
-            if shares[model, output] > 0:
-                distance, place = (answers[model, row, output] - value[row, output]) ** 2, count
-                while place and distances[place - 1] > distance:
-                    distances[place], weights[place] = distances[place - 1], weights[place - 1]
-                    place -= 1
-                distances[place], weights[place] = distance, shares[model, output]
-                count, total = count + 1, total + shares[model, output]
-        middle, below = 0, weights[0]
-        while 2 * below < total:
-            middle += 1
-            below += weights[middle]
-        apart, change = distances[middle], safe[row, output] - value[row, output]
-        weight = apart / max(apart + RELUCTANCE * variance[output], change**2 / 4)
-        value[row, output] += weight * change
+    for row, output in np.ndindex(doubt.shape):
+        value, spread = answer[0, row, output], answer[1, row, output]
+        low, high = min(labelled[0, output], value), max(labelled[1, output], value)
+        change = min(max(linear[row, output], low), high) - value
+        weight = spread / max(spread + variance[output], (change / FARTHEST_PULL) ** 2, 1e-300)
+        answer[0, row, output] += weight * change
         doubt[row, output] = np.sqrt(doubt[row, output] ** 2 + weight**2 * variance[output])

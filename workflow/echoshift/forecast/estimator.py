@@ -95,12 +95,7 @@ class SeriesForecaster(BaseEstimator):  # type: ignore[misc]
         return self._take(layout, known, fitting.fit(recordings, count, *options))
 
     def adapt(self, series: Data, mu: float | None = None, inputs: Data = None) -> Self:
-        """A new forecaster for a short series of a neighbouring system.
-
-        By default the transfer rate is chosen on forecasts within that series, and is left in
-        `mu_`. 0 is the target alone and inf the source alone. A forecaster with `settings` is
-        also adapted in place.
-        """
+        """Return a new forecaster for a target. One with `settings` is also adapted in place."""
         check_is_fitted(self)
         if mu is not None and not mu >= 0:
             raise ValueError(f"μ must be zero or more, not {mu}")
@@ -127,7 +122,7 @@ class SeriesForecaster(BaseEstimator):  # type: ignore[misc]
         return self.fitted_
 
     def outlooks(self, history: Data, steps: int, inputs: Data = None) -> list[Outlook]:
-        """For each history: its `values`, `extrapolated`, `band` and `samples()`, as arrays."""
+        """Return the forecast of each history, with its band and its flags."""
         recordings, tuned = self._histories(history, steps), self._tuned()
         inputs = Runs(history, self.runs).split(inputs)
         pairs = zip(
@@ -136,7 +131,7 @@ class SeriesForecaster(BaseEstimator):  # type: ignore[misc]
         return tuned.outlooks([tuned.reader.read(own, known, steps) for own, known in pairs])
 
     def forecasts(self, history: Data, steps: int, inputs: Data = None) -> list[Array]:
-        """For each history, the forecast and its band's edges: (3, step, component)."""
+        """Return each history's forecast and band, shaped (3, step, component)."""
         return [np.array([o.values, *o.band]) for o in self.outlooks(history, steps, inputs)]
 
     def _in_runs(self, history: Data, values: Sequence[Array]) -> Data:
@@ -149,14 +144,7 @@ class SeriesForecaster(BaseEstimator):  # type: ignore[misc]
         return Runs(history, self.runs).stacked(self._in_runs(history, values))
 
     def predict(self, history: Data, steps: int, inputs: Data = None) -> Data:
-        """The `steps` rows that follow `history`, in its form and with their times.
-
-        `inputs` has a row for each row of the history and for each step. The steps' rows alone will
-        do if the history ends where the fitted series did.
-
-        With `settings`, the last `washout` + 1 rows are read. The result is an array shaped
-        (step, component), or (run, step, component), and is NaN from where it blows up.
-        """
+        """Return the `steps` rows that follow `history`, in its form and with their times."""
         check_is_fitted(self)
         if isinstance(self.fitted_, Tuned):
             return self._shaped(history, [o.values for o in self.outlooks(history, steps, inputs)])
@@ -166,17 +154,13 @@ class SeriesForecaster(BaseEstimator):  # type: ignore[misc]
         return found if len(found) > 1 or is_several(history) else found[0]
 
     def predict_band(self, history: Data, steps: int, inputs: Data = None) -> tuple[Data, Data]:
-        """The low and high edges of a band that should hold 90% of the true values."""
+        """Return the low and high edges of a band that should hold 90% of the true values."""
         found = self.forecasts(history, steps, inputs)
         low, high = (self._shaped(history, [each[edge] for each in found]) for edge in (1, 2))
         return low, high
 
     def extrapolated(self, history: Data, steps: int, inputs: Data = None) -> Data:
-        """Return, in the form of `predict`, whether each value should be distrusted.
-
-        That is so from the first step at which the history, the inputs or the forecast have left
-        the fitted range, or at which the model has broken down.
-        """
+        """Return, in the form of `predict`, whether each value should be distrusted."""
         found = self.outlooks(history, steps, inputs)
         width = len(self.layout_.names)
         return self._shaped(history, [np.tile(o.extrapolated[:, None], width) for o in found])
@@ -184,16 +168,7 @@ class SeriesForecaster(BaseEstimator):  # type: ignore[misc]
     def sample(
         self, history: Data, steps: int, count: int, inputs: Data = None, seed: int | None = None
     ) -> Data:
-        """Return `count` possible futures, like `predict` but with a first axis `sample`.
-
-        They include the measurements' noise. A future in which the model breaks down is NaN from
-        there on. For pandas data, `sample` is the first level of the index.
-
-        >>> noise = np.random.default_rng(0).normal(size=500)
-        >>> futures = SeriesForecaster().fit(noise).sample(noise, steps=10, count=1000)
-        >>> futures.shape, bool(0.1 < np.mean(futures > 1) < 0.2)  # The exact chance is 0.16.
-        ((1000, 10), True)
-        """
+        """Return `count` possible futures, like `predict` but with a first axis `sample`."""
         if not (isinstance(count, int | np.integer) and count >= 1):
             raise ValueError(f"count must be a whole number, at least 1, not {count}")
         self._histories(history, steps, count)
@@ -212,10 +187,7 @@ class SeriesForecaster(BaseEstimator):  # type: ignore[misc]
         )
 
     def smooth(self, series: Data, inputs: Data = None) -> Data:
-        """Return the series without its measurement noise, in its own form.
-
-        Each row is estimated from the rows both before and after it, so this is no forecast.
-        """
+        """Return the series without its measurement noise, in its own form."""
         recordings, tuned = self._series(series, inputs), self._tuned()
         names, found = self.layout_.names, []
         recordings = screened(recordings, len(names), self.missing)
@@ -247,7 +219,7 @@ class SeriesForecaster(BaseEstimator):  # type: ignore[misc]
         return self._tuned().horizon
 
     def report(self) -> str:
-        """What `echoshift forecast` prints."""
+        """Return what `echoshift forecast` prints."""
         return summary(self._tuned(), self.layout_.columns)
 
     def save(self, path: str | PathLike[str]) -> None:

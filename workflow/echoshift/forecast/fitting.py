@@ -158,7 +158,7 @@ def _transferred(
             adaptation.at_rate(name, reuse.task, Pull(np.array([mu]))) for name in source.families
         )
         return [next(filter(None, found))]
-    judged = adaptation.judged(adaptation.corrections(poolings=()), scratch.values())
+    judged = adaptation.judged(adaptation.corrections(pooled=False), scratch.values())
     return in_order(judged, scratch["linear"])
 
 

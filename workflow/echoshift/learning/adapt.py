@@ -23,7 +23,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from echoshift.learning.family import Candidate, Family, Pull, least_error
+from echoshift.learning.family import BROKEN, Candidate, Family, Pull, least_error
 from echoshift.machine import in_parallel
 from echoshift.models.committee import Committee
 from echoshift.tasks.task import Task
@@ -31,7 +31,7 @@ from echoshift.tasks.task import Task
 FORGETTING = 0.35  # ν. Forgetting six times its own error doubles a candidate's risk.
 CHANCE = 4  # c over the variance of the source's mean error in as many rows: two deviations.
 OTHER_UNITS = 10  # Times the source's variance, as the error of its model on the target.
-POOLINGS = 1.0, 300.0  # λ. Exact source rows deserve far more weight than noisy target rows.
+POOLING = 30.0  # λ. A source has many more rows than a target, and they are often less noisy.
 
 
 class Source(NamedTuple):
@@ -115,11 +115,11 @@ class Adaptation:
         found = family.correct(self._source.families[family.name].models[0], view, pull)
         return Correction(family, view, pull, [_named(each, pull) for each in found])
 
-    def corrections(self, poolings: Sequence[float] = POOLINGS) -> list[Correction]:
+    def corrections(self, pooled: bool = True) -> list[Correction]:
         """Fit each family's first random draw in every way."""
         home = self._at_home(self._plain)
         ways = [(view, Pull()) for view in dict.fromkeys([self._plain, self.best_view])]
-        ways += [(self._plain, Pull(None, pooling, home)) for pooling in poolings]
+        ways += [(self._plain, Pull(None, POOLING, home))] * pooled
         jobs = [partial(self._correction, f, *way) for f in self._families.values() for way in ways]
         found = in_parallel(jobs) if self._plain.thread_safe else [job() for job in jobs]
         return [each for each in found if each.candidates]
@@ -167,7 +167,15 @@ class Adaptation:
     def judged(
         self, corrections: Sequence[Correction], scratch: Iterable[Candidate]
     ) -> list[Candidate]:
-        """Return the candidate of least risk of each kind, with its caution."""
+        """Return the candidate of least risk of each kind, with its caution.
+
+        Of the kinds that are hopeless whatever they forget, only the linear ones are kept.
+        """
         groups = [each.candidates for each in corrections]
         groups += [[each] for each in (*self.rescaled, *scratch)]
-        return [*self.reused, *map(self._least_risk, groups)]
+        found = list(self.reused)
+        for group in sorted(groups, key=lambda each: least_error(each).error):
+            best = least_error(group)
+            if not best.nodes or best.error <= BROKEN * min(each.risk for each in found):
+                found.append(self._least_risk(group))
+        return found

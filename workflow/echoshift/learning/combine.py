@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import nnls
 
 from echoshift.esn.cross_validation import Rows
@@ -10,10 +11,10 @@ from echoshift.esn.readout import Array
 from echoshift.learning.family import Candidate
 from echoshift.tasks.task import typical
 
-NEGLIGIBLE = 0.04  # A candidate with less weight is not worth its cost in every prediction.
+SHARPNESS = 2  # A candidate's plain share of a committee falls as its risk to this power.
 
 
-def _stacked(moments: Array) -> Array:
+def _least_mixture(moments: Array) -> Array:
     """Return the weights w, positive and of sum 1, for which wᵀ moments w is least."""
     sizes = np.sqrt(np.diag(moments))
     values, vectors = np.linalg.eigh(moments / np.outer(sizes, sizes))
@@ -23,7 +24,7 @@ def _stacked(moments: Array) -> Array:
     return found / found.sum()
 
 
-def combine(residuals: Array, folds: Rows, cautions: Array) -> Array:
+def stacked(residuals: Array, folds: Rows, cautions: Array) -> Array:
     """Return the weights of candidates, from their held-out residuals shaped (candidate, row).
 
     This is Breiman's stacking, solved for each fold and then averaged, so that no one fold decides.
@@ -42,9 +43,26 @@ def combine(residuals: Array, folds: Rows, cautions: Array) -> Array:
     excess = np.sqrt(diagonal * np.maximum(cautions[usable] - 1, 0))
     moments += excess[:, :, None] * excess[:, None]
     weights = np.zeros(len(residuals))
-    weights[usable] = np.mean(list(map(_stacked, moments)), axis=0)
-    weights[weights < min(NEGLIGIBLE, weights.max())] = 0
-    return weights / weights.sum()
+    weights[usable] = np.mean(list(map(_least_mixture, moments)), axis=0)
+    return weights
+
+
+def combine(stacking: Array, risks: Array, members: int) -> NDArray[np.bool_]:
+    """Return which members of a committee each candidate supplies, shaped (candidate, member).
+
+    Stacking sees how errors cancel, but a few folds give it noisy weights. So they are shrunk
+    halfway toward weights that depend on each candidate's own risk alone. The members are then
+    dealt out in those proportions. A committee answers with its middle members, so far from the
+    labels, where some candidates lose their way, the others outvote them.
+
+    >>> combine(np.array([0.7, 0.3, 0]), np.array([1.0, 2.0, 30.0]), members=8).sum(axis=1).tolist()
+    [6, 2, 0]
+    """
+    plain = (risks.min() / risks) ** SHARPNESS
+    shares = (stacking + plain / plain.sum()) / 2
+    order = np.argsort(-shares, kind="stable")
+    seated = order[np.searchsorted(shares[order].cumsum(), (np.arange(members) + 0.5) / members)]
+    return np.arange(len(risks))[:, None] == seated
 
 
 def ranked(candidates: Sequence[Candidate], linear: Candidate) -> list[Candidate]:

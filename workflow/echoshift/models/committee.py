@@ -1,6 +1,7 @@
 """Several models that answer together."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -30,10 +31,13 @@ class Committee(NamedTuple):
 
     @classmethod
     def mixed(cls, parts: Iterable[Committee], weights: Array) -> Committee:
-        """Add committees with weights shaped (committee, output)."""
-        used = [(part, own) for part, own in zip(parts, weights, strict=True) if own.any()]
-        models = [model for part, _ in used for model in part.models]
-        return cls(models, np.hstack([part.gains * own for part, own in used]))
+        """Add committees with weights shaped (committee, member, output), without idle models."""
+        parts = list(parts)
+        models = [model for part in parts for model in part.models]
+        pairs = zip(parts, weights, strict=True)
+        gains = np.hstack([part.gains * own[:, None] for part, own in pairs])
+        used = gains.any(axis=(0, 2))
+        return cls(list(compress(models, used)), gains.compress(used, axis=1))
 
     def first_draw(self) -> Committee:
         """Return a committee of the first model alone, which is quicker to run."""

@@ -1,26 +1,26 @@
-"""Stacking validated candidates into a mixture."""
+"""From validated candidates to one committee."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import chain, islice, takewhile, zip_longest
+from itertools import chain, islice, takewhile
 
 import numpy as np
+from numpy.typing import NDArray
 
 from echoshift.esn.readout import Array
 from echoshift.filtering.bank import Bank
 from echoshift.filtering.consensus import consensus, fall_back, members_of
-from echoshift.learning.combine import combine
-from echoshift.learning.family import BROKEN, Candidate
-from echoshift.learning.search import NOTABLE_GAIN, rescored
+from echoshift.learning.combine import combine, stacked
+from echoshift.learning.family import Candidate
+from echoshift.learning.search import HOPELESS, NOTABLE_GAIN, rescored
 from echoshift.models.committee import Committee
 from echoshift.models.network import Network, View
 from echoshift.models.state_space import SETTLING, StateSpace
 from echoshift.sensor.band import Band, Unseen
 from echoshift.tasks.free_runs import Answers, FreeRuns
-from echoshift.tasks.task import EXACT, typical
+from echoshift.tasks.task import EXACT
 
-FINALISTS = 8  # Stacking more candidates than this fits the noise of a short target.
 ALIKE = 0.5  # Of their error. Two models that differ by less have mostly noise left, and share it.
 CLEAR_LEAD = 2  # In the mean square error. Folds that share one recording differ by less by chance.
 TRANSIENT_SHARE = 0.25  # Of the model's error: a smaller doubt about its start hardly shows.
@@ -47,13 +47,17 @@ def _may_drift(candidate: Candidate) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """Stacked candidates, with their answers for the held-out rows in the user's units."""
+    """A committee of several candidates, with their held-out answers in the user's units.
+
+    `weights` is shaped (fold, candidate, member, output). A fold has no say in its own weights,
+    and a last entry along that axis has those from all folds.
+    """
 
     candidates: Sequence[Candidate]
     answers: Sequence[Answers]
-    weights: Array  # (fold or all, candidate, output): a fold has no say in its own weights.
+    weights: Array
     unseen: Unseen
-    linear: Mixture | None = None  # The fallback.
+    linear: Mixture | None = None  # What it falls back on.
 
     @property
     def task(self) -> FreeRuns:
@@ -62,19 +66,15 @@ class Mixture:
     @cached_property
     def held_out(self) -> Array:
         """The predictions, the members' variance and the doubt, each shaped (row, output)."""
-        weights = self.weights[self.task.folds[self.task.validated]].swapaxes(0, 1)
-        used = [(w, a) for w, a in zip(weights, self.answers, strict=True) if w.any()]
-        members, doubt = (sum(w * np.nan_to_num(a[part]) for w, a in used) for part in (0, 1))
-        found = np.array([*consensus(members, self.task.trimmed), doubt])
-        for fold, shares in enumerate(self.weights[:-1] if self.linear else ()):
-            assert self.linear
-            rows = slice(*np.searchsorted(self.task.folds[self.task.validated], [fold, fold + 1]))
-            answers = np.vstack([each.members[:, rows] for each in self.answers])
-            safe = self.linear.held_out[0, rows], self.linear.risks
-            fall_back(
-                answers, np.repeat(shares, self.task.members, axis=0), *safe, *found[::2, rows]
-            )
-        return found
+        folds = self.task.folds[self.task.validated]
+        members, doubt = map(np.zeros_like, self.answers[0])
+        for weights, answers in zip(self.weights.swapaxes(0, 1), self.answers, strict=True):
+            members += weights[folds].swapaxes(0, 1) * np.nan_to_num(answers.members)
+            doubt += weights.mean(axis=1)[folds] * np.nan_to_num(answers.doubt)
+        answer = consensus(members, self.task.trimmed)
+        if linear := self.linear:
+            fall_back(answer, doubt, linear.held_out[0], linear.risks, self.task.labelled)
+        return np.array([*answer, doubt])
 
     @cached_property
     def errors(self) -> Array:
@@ -83,22 +83,29 @@ class Mixture:
     @cached_property
     def risks(self) -> Array:
         """Each output's mean square error, as it is to be expected away from the labels."""
-        cautions = np.log([each.caution for each in self.candidates]) @ self.weights[-1]
+        cautions = sum(np.log(each.caution) * share for each, share in self.used)
         return (self.errors + EXACT * self.task.units**2) * np.exp(cautions)
 
     @cached_property
     def used(self) -> list[tuple[Candidate, Array]]:
-        return [(c, w) for c, w in zip(self.candidates, self.weights[-1], strict=True) if w.any()]
+        """The candidates that have a share in some output, with their shares."""
+        shares = self.weights[-1].mean(axis=1)
+        return [pair for pair in zip(self.candidates, shares, strict=True) if pair[1].any()]
 
     @cached_property
     def committee(self) -> Committee:
         """The candidates as fitted to all rows. Its models may have different views."""
-        return Committee.mixed((c.whole for c, _ in self.used), np.array([w for _, w in self.used]))
+        used = self.weights[-1].any(axis=(1, 2))
+        return Committee.mixed((each.whole for each, _ in self.used), self.weights[-1, used])
 
     @cached_property
     def networks(self) -> list[tuple[Network, View]]:
-        tasks = ((task_of(each), each.whole.models) for each, _ in self.used)
-        return [(task.network(model), task.view) for task, models in tasks for model in models]
+        """Those of the committee's models, in their order."""
+        found = []
+        for each, weights in zip(self.candidates, self.weights[-1], strict=True):
+            models = Committee.mixed([each.whole], weights[None]).models if weights.any() else ()
+            found += [(task_of(each).network(model), task_of(each).view) for model in models]
+        return found
 
     @cached_property
     def band(self) -> Band:
@@ -127,22 +134,34 @@ class Mixture:
         )
 
 
-def _stacked(candidates: Sequence[Candidate], answers: Sequence[Answers]) -> Array:
+def _risks(candidates: Sequence[Candidate], without: int | None = None) -> Array:
+    """Return the risks from all folds or without one, shaped (candidate, output)."""
+    kept = np.arange(FreeRuns.fold_count) != without
+    risks = [each.caution * task_of(each).by_output(each.errors[kept]) for each in candidates]
+    return np.nan_to_num(risks, nan=np.finfo(float).max)
+
+
+def _seated(candidates: Sequence[Candidate], answers: Sequence[Answers]) -> Array:
     """Return the weights that `Mixture` holds."""
     task, cautions = task_of(candidates[0]), np.array([each.caution for each in candidates])
     residuals = np.array([consensus(a.members, task.trimmed)[0] for a in answers]) - task.labels
     folds = task.folds[task.validated]
     if task.wide:  # Weights of its own would fit each mode's noise.
         residuals, folds = residuals.reshape(len(answers), -1, 1), folds.repeat(len(task.units))
-    weights = [
-        [combine(own.T[:, folds != fold], folds[folds != fold], cautions) for own in residuals.T]
-        for fold in range(task.fold_count + 1)
-    ]
-    return np.swapaxes(weights, 1, 2) * np.ones(len(task.units))
+
+    def seats(without: int) -> list[NDArray[np.bool_]]:
+        kept, risks = folds != without, _risks(candidates, without)
+        return [
+            combine(stacked(own.T[:, kept], folds[kept], cautions), own_risks, task.members)
+            for own, own_risks in zip(residuals.T, risks.T, strict=False)
+        ]
+
+    by_fold = np.array(list(map(seats, range(task.fold_count + 1))))
+    return np.moveaxis(by_fold, 1, -1) * np.ones(len(task.units))
 
 
 class Blender:
-    """Stacks candidates of one target. `completed` gives a finalist all of its random draws."""
+    """Combines candidates of one target. `completed` gives a finalist all of its random draws."""
 
     def __init__(
         self,
@@ -166,10 +185,11 @@ class Blender:
         task = task_of(candidate)
         return rescored(candidate, task.unaided) if stateful and task.shown else candidate
 
-    def fixed(self, candidates: Sequence[Candidate], weights: Array) -> Mixture:
-        """Mix candidates with the given weights, shaped (candidate, output)."""
-        by_fold = np.array([weights] * (candidates[0].task.fold_count + 1))
-        return Mixture(candidates, list(map(self._answers, candidates)), by_fold, self._unseen)
+    def summed(self, candidates: Sequence[Candidate]) -> Mixture:
+        """Return the mixture whose answer is the sum of the candidates'."""
+        task = task_of(candidates[0])
+        weights = np.ones((task.fold_count + 1, len(candidates), task.members, len(task.units)))
+        return Mixture(candidates, list(map(self._answers, candidates)), weights, self._unseen)
 
     def _is_redundant(self, found: Candidate, simpler: Candidate) -> bool:
         """Whether a model with fewer nodes does as well, and gives nearly the same answers."""
@@ -182,8 +202,8 @@ class Blender:
         squares = (np.nanmean((own - each) ** 2, axis=0) for each in (other, task.labels))
         return bool((np.divide(*squares) < ALIKE).all())
 
-    def _finalists(self, risks: Mapping[Candidate, float], within: float) -> list[Candidate]:
-        """Return the candidates of least risk for one output, the best first.
+    def _finalists(self, risks: Mapping[Candidate, float]) -> list[Candidate]:
+        """Return the candidates that may win a member for one output, the best first.
 
         The error of an integrator grows with the length of a run, beyond what any fold can show.
         So it needs a clear lead over the other models.
@@ -192,36 +212,22 @@ class Blender:
         safe = next((risks[each] for each in ranked if not self._may_drift(each)), np.inf)
         eligible = (c for c in ranked if CLEAR_LEAD * risks[c] <= safe or not self._may_drift(c))
         best = next(eligible)
-        close = takewhile(lambda each: risks[each] / within <= risks[best], eligible)
-        return [best, *islice(close, FINALISTS - 1)]
+        close = takewhile(lambda each: risks[each] / HOPELESS <= risks[best], eligible)
+        return [best, *islice(close, best.task.members - 1)]
 
-    def mixture(
-        self, candidates: Iterable[Candidate], shown: bool = True, within: float = BROKEN
-    ) -> Mixture:
-        """Stack the best candidates, for runs to which earlier outputs are `shown` or are not.
-
-        Only those take part whose risk for some output is `within` a factor of the least.
-        """
+    def mixture(self, candidates: Iterable[Candidate], shown: bool = True) -> Mixture:
+        """Combine the best candidates, for runs to which earlier outputs are `shown` or are not."""
         candidates = list(candidates if shown else map(self.unaided, candidates))
-        risks = [
-            [each.risk]
-            if task_of(each).wide
-            else each.caution * typical(each.errors, FreeRuns.power)
-            for each in candidates
-        ]
-        by_output = (
-            self._finalists(dict(zip(candidates, own, strict=True)), within)
-            for own in np.nan_to_num(risks, nan=np.inf).T
-        )
-        in_turn = dict.fromkeys(filter(None, chain(*zip_longest(*by_output))))
-        chosen = list(map(self._completed, islice(in_turn, FINALISTS)))
+        by_output = (dict(zip(candidates, own, strict=True)) for own in _risks(candidates).T)
+        finalists = dict.fromkeys(chain.from_iterable(map(self._finalists, by_output)))
+        chosen = list(map(self._completed, finalists))
         chosen = [c for c in chosen if not any(self._is_redundant(c, other) for other in chosen)]
         answers = list(map(self._answers, chosen))
-        found = Mixture(chosen, answers, _stacked(chosen, answers), self._unseen)
+        found = Mixture(chosen, answers, _seated(chosen, answers), self._unseen)
         linear = list(filter(is_linear, candidates))
         if not linear or all(is_linear(each) for each, _ in found.used):
             return found
-        return replace(found, linear=self.mixture(linear, within=within))
+        return replace(found, linear=self.mixture(linear))
 
     def without_outputs(self, mixture: Mixture) -> Mixture:
         """Return the same mixture, with its answers when it is shown no output."""

@@ -79,7 +79,7 @@ def _source(output: int, entry: Entry, settings: Settings) -> SourceModel:
     for name, maps, readouts, weight in entry["families"]:
         draws = [Feedback(*pair, washout, variance) for pair in zip(maps, readouts, strict=True)]
         families[_FAMILIES[name]] = Committee.of(draws, settings.members, 1)
-        weights[_FAMILIES[name]] = np.full(1, weight)
+        weights[_FAMILIES[name]] = np.full((1, 1), weight)
     model = Committee.mixed(families.values(), np.array(list(weights.values())))
     networks = [
         Network.of(each.features, each.readout, entry["bound"])

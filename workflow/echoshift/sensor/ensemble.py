@@ -13,10 +13,11 @@ from echoshift.sensor.band import Band
 
 
 class Fallback(NamedTuple):
-    """The linear model toward which the answer is drawn where the networks disagree."""
+    """The linear model toward which the answer is drawn where the members disagree."""
 
     gains: Array  # (network, output)
     variance: Array  # (output,): its mean square error on held-out rows.
+    labelled: Array  # (2, output): the least and the greatest label.
 
 
 class Blend(NamedTuple):

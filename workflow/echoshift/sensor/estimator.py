@@ -98,19 +98,59 @@ class SeriesESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return clone(self)._take(sensor.adapt(*self._read(X, y), keep))
 
     def adapt(self, X: Data, y: Data) -> Self:
-        """A new model for this target, from the source and not from any earlier target."""
+        """Adapt the source's model to a target. Any earlier target is left out.
+
+        Parameters
+        ----------
+        X : data of shape (time, input)
+            The target's inputs, in the source's columns.
+        y : data of shape (time, output) or (time,)
+            The target's outputs, with NaN where they were not measured. At least 20 are needed.
+
+        Returns
+        -------
+        TransferESN
+            A new model. This one is unchanged, so one source can serve many targets.
+
+        Examples
+        --------
+        >>> from echoshift import TransferESN
+        >>> u = np.random.default_rng(0).normal(size=200)
+        >>> model = TransferESN().fit(u, 2 * u + 1)
+        >>> adapted = model.adapt(u[:60], 3 * u[:60])
+        >>> round(adapted.score(u, 3 * u), 6), round(model.score(u, 2 * u + 1), 6)
+        (1.0, 1.0)
+        """
         return self._adapted(X, y, keep=False)
 
     def update(self, X: Data, y: Data) -> Self:
-        """A new model, adapted to these labels together with all earlier ones."""
+        """Adapt to further labels of the target, together with all the earlier ones.
+
+        Parameters
+        ----------
+        X : data of shape (time, input)
+            The new rows' inputs. If their times continue the earlier rows', one row is enough.
+        y : data of shape (time, output) or (time,)
+            The new rows' outputs.
+
+        Returns
+        -------
+        TransferESN
+            A new model. Its `stream` can go on from a stream of this one.
+
+        Examples
+        --------
+        >>> from echoshift import TransferESN
+        >>> u = np.random.default_rng(0).normal(size=200)
+        >>> model = TransferESN().fit(u, 2 * u + 1)
+        >>> model = model.adapt(u[:60], 3 * u[:60]).update(u[60:120], 3 * u[60:120])
+        >>> model.validation_["y0"].rows > 60
+        True
+        """
         return self._adapted(X, y, keep=True)
 
     def stream(self, after: Stream | str | PathLike[str] | None = None) -> Stream:
-        """Return a stream for one live recording: `value, low, high = stream.step(row)`.
-
-        It goes on from `after`, which is an earlier stream or the file that one was saved to. That
-        may belong to an earlier model of the same columns, such as the one before an `update`.
-        """
+        """Return a stream for one live recording, which may go on `after` an earlier one."""
         return Stream(self.sensor(), after)
 
     def _answers(self, X: Data, measured: Data = None) -> list[Answer]:
@@ -136,11 +176,7 @@ class SeriesESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return runs.in_rows(shaped_like(runs.split(X), results, names, flat))
 
     def predict(self, X: Data, measured: Data = None) -> Data:
-        """Return the outputs for each row of X, in the same form.
-
-        `measured` holds the outputs that have been measured, and NaN elsewhere. Each is used from
-        its own row on, to set the model's state. Until then, a row is NaN while the model warms up.
-        """
+        """Return the outputs for each row of X, in the same form."""
         return self._shaped(X, self._answers(X, measured), "value")
 
     def predict_band(self, X: Data, measured: Data = None) -> tuple[Data, Data]:
@@ -149,11 +185,11 @@ class SeriesESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return self._shaped(X, found, "low"), self._shaped(X, found, "high")
 
     def extrapolated(self, X: Data) -> Data:
-        """For each row, whether its inputs are unfamiliar, or it rests on a filled-in one."""
+        """Return which rows have unfamiliar inputs, or rest on one that was filled in."""
         return self._shaped(X, self._answers(X), "extrapolated")
 
     def score(self, X: Data, y: Data) -> float:
-        """R² over the rows that have both a prediction and a value, averaged over the outputs."""
+        """Return R² over the rows that have both a prediction and a value."""
         sensor = self.sensor()
         truth, value, _, _ = at_labels(sensor, *self._read(X, y))
         return float(
@@ -161,7 +197,7 @@ class SeriesESN(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         )
 
     def report(self, X: Data = None, y: Data = None) -> str:
-        """What `echoshift fit` prints. X and y are held-out recordings, as for its --test."""
+        """Return what `echoshift fit` prints. X and y are held-out recordings."""
         sensor = self.sensor()
         if X is None:
             return summary(sensor)

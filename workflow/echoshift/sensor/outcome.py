@@ -52,8 +52,9 @@ class Outcome:
             return np.pad(mixture.committee.gains, ((0, 0), (before, after), (0, 0)))
 
         def blend(mixture: Mixture) -> Blend:
-            linear = mixture.linear
-            fallback = Fallback(gains(linear).mean(axis=0), linear.risks) if linear else None
+            if not (linear := mixture.linear):
+                return Blend(gains(mixture), mixture.band)
+            fallback = Fallback(gains(linear).mean(axis=0), linear.risks, task.labelled)
             return Blend(gains(mixture), mixture.band, fallback)
 
         return Ensemble(

@@ -36,10 +36,9 @@ class _Running:
         members, doubt = members_of(blend.gains, found)
         answer = consensus(members, self.ensemble.trimmed)
         answer[0] += self.ensemble.offset
-        if blend.fallback:
-            safe = np.einsum("no,nro->ro", blend.fallback.gains, found[0])
-            shares = blend.gains.sum(axis=0)
-            fall_back(found[0], shares, safe, blend.fallback.variance, answer[0], doubt)
+        if fallback := blend.fallback:
+            linear = np.einsum("no,nro->ro", fallback.gains, found[0])
+            fall_back(answer, doubt, linear, fallback.variance, fallback.labelled)
         answer[1] = blend.band.half_widths(answer[0], answer[1], doubt, inputs)
         return answer
 

@@ -76,7 +76,7 @@ def fit_source(
     longest_washout: int | None = None,
     report: Callable[[float], None] = lambda done: None,
 ) -> tuple[SourceModel, Fitted]:
-    """Search every family on the source, and stack the best of each."""
+    """Search every family on the source, and combine the best of each."""
     segments = [each.only(outputs) for each in segments]
     lengths = np.array([len(each.inputs) for each in segments])
     usual = int(lengths @ lengths / lengths.sum())  # The segment that a typical row lies in.

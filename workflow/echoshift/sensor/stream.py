@@ -26,12 +26,33 @@ Row = tuple[Array, Array | None]
 
 
 class Stream:
-    """Keeps the state. Rows must come at the model's sampling interval.
+    """A soft sensor at work on a live recording. `TransferESN.stream` makes one.
 
-    A missing input or a code is taken to have kept its last value, and the band
-    widens. Up to three such rows are interpolated once a good one follows; after more, the model
-    warms up again. `extrapolated` says whether the last row was unlike any that the model was
-    fitted on, or rests on such a stand-in.
+    Rows must come at the model's sampling interval. A missing input is taken to have kept its last
+    value, and the band widens. Up to three such rows are interpolated once a good one follows.
+    After more, the model warms up again.
+
+    Parameters
+    ----------
+    sensor : Sensor
+        The fitted model.
+    after : Stream or path, optional
+        An earlier stream to go on from, or its file.
+
+    Attributes
+    ----------
+    extrapolated : bool
+        Whether the last row had unfamiliar inputs, or rests on one that was filled in.
+
+    Examples
+    --------
+    >>> from echoshift import TransferESN
+    >>> u = np.random.default_rng(0).normal(size=200)
+    >>> model = TransferESN().fit(u, 2 * u + 1)
+    >>> stream = model.stream()
+    >>> answers = [stream.step(row) for row in (0.0, 0.5, np.nan)]
+    >>> round(answers[-1][0], 3), stream.extrapolated
+    (2.0, True)
     """
 
     def __init__(self, sensor: Sensor, after: Stream | str | PathLike[str] | None = None) -> None:
@@ -79,7 +100,24 @@ class Stream:
         self._lost, self._resting = list(state["lost"]), state.get("resting", 0)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Store the state, from which `model.stream(after=path)` goes on."""
+        """Store the stream's state, so that it can go on after a restart.
+
+        Parameters
+        ----------
+        path : str or path
+            A NetCDF file, to be given to `TransferESN.stream`.
+
+        Examples
+        --------
+        >>> from echoshift import TransferESN
+        >>> u = np.random.default_rng(0).normal(size=200)
+        >>> model = TransferESN().fit(u, 2 * u + 1)
+        >>> stream = model.stream()
+        >>> _ = stream.step(0.0)
+        >>> stream.save("stream.nc")
+        >>> round(model.stream(after="stream.nc").step(0.5)[0], 3)
+        2.0
+        """
         models.write(Path(path), "stream", self._state())
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -178,10 +216,28 @@ class Stream:
         return self._advance(values, measured)
 
     def step(self, row: Any, measured: Any = None) -> tuple[Any, Any, Any]:
-        """Return the value, and the low and high edges of its band. NaN while the model warms up.
+        """Answer the next row.
 
-        `row` is a number, a sequence in the order of the inputs, or a mapping by their names.
-        `measured` gives any outputs that were measured in this row, in the same forms.
+        Parameters
+        ----------
+        row : number, sequence or mapping
+            The inputs, in the model's order or by their names.
+        measured : number, sequence or mapping, optional
+            Any outputs that were measured in this row. None or NaN stands for no sample.
+
+        Returns
+        -------
+        value, low, high : float, or ndarray of shape (output,)
+            The outputs and the edges of their 90% band. They are NaN while the model warms up.
+
+        Examples
+        --------
+        >>> from echoshift import TransferESN
+        >>> u = np.random.default_rng(0).normal(size=200)
+        >>> model = TransferESN().fit(u, 2 * u + 1)
+        >>> value, low, high = model.stream().step(0.5, measured=2.1)
+        >>> round(value, 3)
+        2.1
         """
         sample = self._measurement(measured)
         values = self._values(row)

@@ -1,5 +1,6 @@
 """What is kept of a fit's validation, for its report and its plot."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -36,6 +37,15 @@ def _described(found: Candidate, adapted: bool) -> str:
     return _ORIGINS.get(found.origin, "{} of the target alone" if adapted else "{}").format(name)
 
 
+def _composition(model: Mixture, output: int, adapted: bool) -> str:
+    """Return what an output's model consists of, with the largest share first."""
+    shares = defaultdict[str, float](float)
+    for each, weights in model.used:
+        shares[_described(each, adapted)] += weights[output]
+    parts = sorted(shares.items(), key=lambda part: -part[1])
+    return "; ".join(f"{share:.0%} {name}" for name, share in parts if share)
+
+
 def _unvisited(labelled: Array, source: FreeRuns) -> float:
     """Return the share of the source's rows with an input far from the labelled range."""
     known = np.vstack([each.inputs for each in source.recorded])[:, source.view.columns]
@@ -70,8 +80,6 @@ def validations(
         rows = np.flatnonzero(~np.isnan(labels))
         rows = rows[np.argsort(task.validated[rows])]
         kept = rows[np.linspace(0, len(rows) - 1, min(KEPT_ROWS, len(rows))).astype(int)]
-        parts = sorted(model.used, key=lambda pair: -pair[1][output])
-        shares = [f"{w[output]:.0%} {_described(each, adapted)}" for each, w in parts if w[output]]
         started = float(outcome.measured.errors[output])
         found.append(
             Validation(
@@ -80,7 +88,7 @@ def validations(
                 measured=labels[kept],
                 predicted=model.held_out[0, kept, output],
                 half_width=half_widths[kept, output],
-                choice="; ".join(shares),
+                choice=_composition(model, output, adapted),
                 method_folds={name: errors[:, output] for name, errors in folds.items()},
                 sweep=sweeps[output] if sweeps else None,
                 places=task.validated[kept].astype(float),

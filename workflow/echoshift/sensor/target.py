@@ -30,7 +30,6 @@ from echoshift.sensor.views import views_of
 from echoshift.tasks.free_runs import FreeRuns
 
 FEWEST_LABELS = 20  # Five in each fold, since they must choose among many candidates.
-CLOSE = 2  # Times the least risk. Stacking a target's riskier candidates would only fit its noise.
 
 
 def affordable_washout(segments: Sequence[Segment]) -> int:
@@ -90,9 +89,7 @@ class Target:
         scratch = [
             each if shown else self._blender.unaided(each) for each in self._scratch.values()
         ]
-        return self._blender.mixture(
-            adaptation.judged(self._corrections[shown], scratch), within=CLOSE
-        )
+        return self._blender.mixture(adaptation.judged(self._corrections[shown], scratch))
 
     def _reused(self, shown: bool) -> Mixture:
         reused = self._adaptations(shown).reused
@@ -111,7 +108,7 @@ class Target:
             for each in reservoirs_of(self._source)
         ]
         change = replace(Candidate.of_draws(draws), origin="transfer")
-        return self._blender.fixed([reused, change], np.ones((2, len(task.units))))
+        return self._blender.summed([reused, change])
 
     def outcome(self, mu: float | None = None) -> Outcome:
         """Return the adapted model, or that of a fixed rate: 0 is scratch and ∞ is reuse."""
@@ -139,7 +136,9 @@ class Target:
         }
         shown = len(outcome.mixtures) == 1
         # With a fixed rate, the report still shows what the others would give.
-        corrections = self._corrections.get(shown) or self._adaptations(shown).corrections(())
+        corrections = self._corrections.get(shown) or self._adaptations(shown).corrections(
+            pooled=False
+        )
         plain = [c for each in corrections if not each.pull.pooling for c in each.candidates]
         if linear := list(filter(is_linear, plain)):
             rivals["corrected"] = blender.mixture([least_error(linear)], shown=False)

@@ -179,6 +179,14 @@ class FreeRuns(Task):
             return super().score(errors, model)
         return float(typical(np.average(errors, axis=-1, weights=self.units**2), self.power))
 
+    def by_output(self, errors: Array) -> Array:
+        """Reduce errors to one for each output. A field's modes all get that of the field."""
+        return (
+            np.full(len(self.units), self.score(errors))
+            if self.wide
+            else typical(errors, self.power)
+        )
+
     @property
     def variance(self) -> float:
         if self.wide:
@@ -271,6 +279,11 @@ class FreeRuns(Task):
     def labels(self) -> Array:
         """Those of the validated rows, in the user's units."""
         return np.vstack([each.outputs for each in self.recorded])[self.validated]
+
+    @cached_property
+    def labelled(self) -> Array:
+        """The least and the greatest of those labels, shaped (2, output)."""
+        return np.array([np.nanmin(self.labels, axis=0), np.nanmax(self.labels, axis=0)])
 
     @property
     def trimmed(self) -> int:
