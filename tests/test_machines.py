@@ -18,7 +18,6 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import echoshift
 from echoshift import TransferESN, machine
 from echoshift.compiled.cache import kernel
-from echoshift.estimators.threads import restoring_threads
 from echoshift.files import run_token
 
 
@@ -52,7 +51,7 @@ def test_overlapping_fits_leave_blas_with_its_threads():
     entered, left = Event(), Event()
 
     def second():
-        with restoring_threads(), machine.working("second"):
+        with machine.working("second"):
             entered.set()
             left.wait()
 
@@ -61,7 +60,7 @@ def test_overlapping_fits_leave_blas_with_its_threads():
 
     with threadpool_limits(2), ThreadPoolExecutor(1) as pool:
         before = threads()
-        with restoring_threads(), machine.working("first"):
+        with machine.working("first"):
             later = pool.submit(second)
             entered.wait()
             assert 1 in threads().values()

@@ -51,21 +51,15 @@ def test_the_consensus_is_the_interquartile_mean(count):
 
 
 @pytest.mark.parametrize(
-    ("answers", "expected"),
-    [
-        ([2, 2, 2], 2),
-        ([2, 2, 900], 2),
-        ([0, 2, 4], 4),
-        ([1, 2, 3], 2.5),
-        ([-98, 2, 102], 9.9976007),
-    ],
+    ("spread", "linear", "expected"),
+    [(0, 6, 2), (1, 6, 4), (3, 6, 5), (3, 900, 5), (0.25, -14, 1.75)],
+    ids=["agreed", "equal variances", "apart", "beyond the labels", "far from all members"],
 )
-def test_the_linear_model_takes_over_where_most_others_disagree(answers, expected):
-    value, doubt = np.full((1, 1), 2.0), np.zeros((1, 1))
-    answers = np.reshape(answers, (3, 1, 1)).astype(float)
-    fall_back(answers, np.ones((3, 1)), np.full((1, 1), 10.0), np.ones(1), value, doubt)
-    assert value.item() == pytest.approx(expected)
-    assert doubt.item() == pytest.approx((expected - 2) / 8)
+def test_the_linear_model_takes_over_where_the_members_disagree(spread, linear, expected):
+    answer, doubt = np.reshape([2.0, spread], (2, 1, 1)), np.zeros((1, 1))
+    fall_back(answer, doubt, np.full((1, 1), linear, float), np.ones(1), np.array([[-20.0], [6]]))
+    assert answer[0].item() == pytest.approx(expected)
+    assert doubt.item() == pytest.approx((expected - 2) / (min(linear, 6) - 2))
 
 
 def learnt(predictions, labels):

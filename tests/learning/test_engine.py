@@ -38,7 +38,7 @@ def test_each_member_comes_from_one_candidate_and_in_proportion(members, seed):
     stacking, risks = random.dirichlet(np.ones(5)), random.lognormal(size=5)
     seats = combine(stacking, risks, members)
     assert (seats.sum(axis=0) == 1).all()
-    shares = (stacking + risks**-2 / np.sum(risks**-2)) / 2
+    shares = (stacking + 3 * risks**-2 / np.sum(risks**-2)) / 4
     assert (abs(seats.sum(axis=1) - members * shares) < 1).all()
 
 

@@ -12,6 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from echoshift.progress import progress
 
+_LIMITED = Lock()
+
 
 def usable_cores() -> int:
     """Return the cores that the affinity and a container's CPU quota allow."""
@@ -38,26 +40,18 @@ def require_memory(needed: int, purpose: str) -> None:
         )
 
 
-class _OneThread:
-    """Holds BLAS to one thread from the first entry to the last exit, in whichever threads."""
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """Hold BLAS to one thread, unless a fit in this or another thread does so already.
 
-    def __init__(self) -> None:
-        self._lock, self._users, self._stack = Lock(), 0, ExitStack()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._users:
-                self._stack.enter_context(threadpool_limits(1, "blas"))
-            self._users += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._stack.close()
-
-
-_ONE_BLAS_THREAD = _OneThread()
+    threadpoolctl lets only the thread that first limited OpenBLAS lift that limit. So the first
+    fit lifts it when it ends, even if another goes on.
+    """
+    with ExitStack() as stack:
+        if _LIMITED.acquire(blocking=False):
+            stack.callback(_LIMITED.release)
+            stack.enter_context(threadpool_limits(1, "blas"))
+        yield
 
 
 @contextmanager
@@ -66,7 +60,7 @@ def working(task: str) -> Iterator[Callable[..., None]]:
 
     Yields a function that takes the share that is done, and what is being worked on.
     """
-    with _ONE_BLAS_THREAD, progress(0, 1) as report:
+    with _one_blas_thread(), progress(0, 1) as report:
         yield lambda share, subject="": report(share, f"{task} {subject}".strip())
 
 

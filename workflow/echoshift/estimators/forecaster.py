@@ -9,7 +9,6 @@ import numpy as np
 from sklearn.base import clone
 
 from echoshift.esn.readout import Array
-from echoshift.estimators.threads import restoring_threads
 from echoshift.fields import model_file
 from echoshift.fields.field import Field, is_field
 from echoshift.fields.forecasting import FieldForecaster
@@ -83,7 +82,6 @@ class Forecaster(SeriesForecaster):
     def _field(self, data: Data) -> Field:
         return Field.of(data, self.time, self.runs, self.missing)
 
-    @restoring_threads()
     def fit(self, series: Data, inputs: Data = None) -> Self:
         """Learn a series or a field, and forget any earlier target.
 
@@ -117,7 +115,6 @@ class Forecaster(SeriesForecaster):
             self.__dict__.pop(name, None)
         return self
 
-    @restoring_threads()
     def adapt(self, series: Data, mu: float | None = None, inputs: Data = None) -> Self:
         """Adapt the model to a short series of a similar system.
 

@@ -1,6 +1,6 @@
 """The commands' work on files. Each function finds out whether it has series or a field.
 
-The imports wait until then, since `predict` on a series needs few of them.
+The imports wait until then, since a series needs none of those for fields.
 """
 
 from collections.abc import Sequence
@@ -17,14 +17,16 @@ def fit_files(
     source: Sequence[Path], input: Sequence[str], output: Sequence[str], **options: Any
 ) -> str:
     """`echoshift fit`. Return the report."""
-    from echoshift.fields.sensor_files import fit_field
-    from echoshift.sensor.from_files import fit_series
-
     how, stored = split_options(options, options.get("missing"))[0], is_model(source[0])
     data = next(iter(options.get("target") or ()), source[0]) if stored else source[0]
     input, output = expanded(data, how, input, output)
-    in_space = holds(source[0], SENSOR) if stored else has_field(data, [*input, *output], how)
-    return (fit_field if in_space else fit_series)(source, input, output, **options)
+    if holds(source[0], SENSOR) if stored else has_field(data, [*input, *output], how):
+        from echoshift.fields.sensor_files import fit_field
+
+        return fit_field(source, input, output, **options)
+    from echoshift.sensor.from_files import fit_series
+
+    return fit_series(source, input, output, **options)
 
 
 def predict_file(model: Path, file: Path, out: Path, **options: Any) -> None:
@@ -42,11 +44,12 @@ def forecast_file(
     file: Path, output: Sequence[str] = (), input: Sequence[str] = (), **options: Any
 ) -> str:
     """`echoshift forecast`. Return the report."""
-    from echoshift.fields.forecast_files import forecast_field
-    from echoshift.forecast.from_files import forecast_series
-
     how, model = split_options(options, options.get("missing"))[0], options.get("model")
     input, output = expanded(file, how, input, output)
-    in_space = holds(model, FORECASTER) if model else has_field(file, output, how)
-    work = forecast_field if in_space else forecast_series
-    return work(file, output=output, input=input, **options)
+    if holds(model, FORECASTER) if model else has_field(file, output, how):
+        from echoshift.fields.forecast_files import forecast_field
+
+        return forecast_field(file, output=output, input=input, **options)
+    from echoshift.forecast.from_files import forecast_series
+
+    return forecast_series(file, output=output, input=input, **options)

@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 from sklearn.base import clone
 
-from echoshift.estimators.threads import restoring_threads
 from echoshift.fields import model_file
 from echoshift.fields.field import is_field
 from echoshift.fields.kinds import SENSOR, holds
@@ -85,7 +84,6 @@ class TransferESN(SeriesESN):
             self.validation_ = {", ".join(fitted.outputs.grid.names): whole_validation(fitted)}
         return self
 
-    @restoring_threads()
     def fit(self, X: Data, y: Data) -> Self:
         """Learn the source, and forget any earlier target.
 
@@ -117,7 +115,6 @@ class TransferESN(SeriesESN):
     def _read(self, X: Data, y: Data) -> tuple[list[Recording], list[Recording]]:
         return fitted.read(X, y) if (fitted := self._of_field()) else super()._read(X, y)
 
-    @restoring_threads()
     def _adapted(self, X: Data, y: Data, keep: bool) -> Self:
         if not (fitted := self._of_field()):
             return super()._adapted(X, y, keep)

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import product
+from math import ceil
 
 import numpy as np
 
@@ -146,7 +147,7 @@ class _Fits:
         groups = [tuple(range(first, task.fold_count, period)) for first in range(period)]
         draws, short = int(np.clip(share, 1, most_draws)), rows >= len(task.outputs) and share >= 2
         steps = min(steps, SEARCH_STEPS) if short else steps
-        fit = partial(self._trained, point, int(np.ceil(steps * min(share, 1))), rows)
+        fit = partial(self._trained, point, ceil(steps * min(share, 1)), rows)
         models = in_parallel([partial(fit, *job) for job in product(groups, range(draws))])
         held_out = [models[k % period * draws :][:draws] for k in range(task.fold_count)]
         name = _name(models[0])
@@ -226,13 +227,12 @@ def _corrected(model: Model, task: Task, pull: Pull) -> list[Candidate]:
     def path(without: tuple[int, ...]) -> list[StateSpace]:
         if not (pieces := _pieces(task, without, max(rows, len(unchanged) * ROWS_PER_WEIGHT))):
             return [model] * len(rates)
+        share = min(rows / sum(len(each.inputs) for each in pieces), 1)
+        steps = ceil(share * (SEARCH_STEPS if model.nodes else LINEAR_STEPS) / len(rates))
         run, found = Run.settled(model, pieces), []
         for rate in rates[::-1]:
             precision = unchanged + np.diag(rate * model.precisions())
-            run = run.trained(
-                SEARCH_STEPS // len(rates),
-                Prior(model.parameters, precision, fixed_noise=True),
-            )
+            run = run.trained(steps, Prior(model.parameters, precision, fixed_noise=True))
             # A short target has not shown all the states that a later recording may start from.
             own = run.finished()
             found.append(replace(own, starts=np.vstack([own.starts[::2], model.starts[::2]])))

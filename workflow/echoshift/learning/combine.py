@@ -12,6 +12,7 @@ from echoshift.learning.family import Candidate
 from echoshift.tasks.task import typical
 
 SHARPNESS = 2  # A candidate's plain share of a committee falls as its risk to this power.
+STACKING = 0.25  # The part of the shares that stacking decides.
 
 
 def _least_mixture(moments: Array) -> Array:
@@ -51,15 +52,15 @@ def combine(stacking: Array, risks: Array, members: int) -> NDArray[np.bool_]:
     """Return which members of a committee each candidate supplies, shaped (candidate, member).
 
     Stacking sees how errors cancel, but a few folds give it noisy weights. So they are shrunk
-    halfway toward weights that depend on each candidate's own risk alone. The members are then
-    dealt out in those proportions. A committee answers with its middle members, so far from the
+    toward weights that depend on each candidate's own risk alone. The members are then dealt
+    out in those proportions. A committee answers with its middle members, so far from the
     labels, where some candidates lose their way, the others outvote them.
 
     >>> combine(np.array([0.7, 0.3, 0]), np.array([1.0, 2.0, 30.0]), members=8).sum(axis=1).tolist()
     [6, 2, 0]
     """
     plain = (risks.min() / risks) ** SHARPNESS
-    shares = (stacking + plain / plain.sum()) / 2
+    shares = STACKING * stacking + (1 - STACKING) * plain / plain.sum()
     order = np.argsort(-shares, kind="stable")
     seated = order[np.searchsorted(shares[order].cumsum(), (np.arange(members) + 0.5) / members)]
     return np.arange(len(risks))[:, None] == seated

@@ -5,6 +5,7 @@
 s² is the variance between the members, and `doubt` the deviation due to the unknown first state.
 k is a conformal factor for the row's regime, which is a range of the prediction or of one input.
 d ≤ 1 is how far an input or the prediction lies outside its labelled range, in widths of it.
+There, the change from the source may not have been learnt, so its size sets the last term.
 """
 
 from typing import NamedTuple
@@ -84,9 +85,7 @@ class Band(NamedTuple):
             regimes = _regimes(unexplained / scales, scales, folds[known], covariates)
             covariates[:, -1] = truth
             ranges = np.array([covariates.min(axis=0), covariates.max(axis=0)])
-            # Beyond the labels, a model is taken to lose half of the digits that it has gained.
-            beyond = np.sqrt(np.sqrt(np.mean(residuals**2)) * truth.std())
-            beyond = max(beyond, min(change, truth.std()) / 2)
+            beyond = min(change, truth.std()) / 2
             found.append((*regimes, floor, drift, beyond, ranges))
         return cls(*map(np.array, zip(*found, strict=True)))
 

@@ -224,10 +224,11 @@ class Blender:
         chosen = [c for c in chosen if not any(self._is_redundant(c, other) for other in chosen)]
         answers = list(map(self._answers, chosen))
         found = Mixture(chosen, answers, _seated(chosen, answers), self._unseen)
-        linear = list(filter(is_linear, candidates))
-        if not linear or all(is_linear(each) for each, _ in found.used):
+        # A model that has a source is held in check by what it must not forget of that.
+        linear = [each for each in candidates if is_linear(each) and each.origin == "scratch"]
+        if all(is_linear(c) for c, _ in found.used) or any(c.origin != "scratch" for c in chosen):
             return found
-        return replace(found, linear=self.mixture(linear))
+        return replace(found, linear=self.mixture(linear)) if linear else found
 
     def without_outputs(self, mixture: Mixture) -> Mixture:
         """Return the same mixture, with its answers when it is shown no output."""

@@ -1,6 +1,7 @@
-"""Inputs unlike any that a model was fitted on: out of range, in other units, stuck or noisy."""
+"""Inputs unlike any that a model was fitted on: out of range, stuck or noisy."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,6 +64,7 @@ def _watch(
     decay: float,
     state: Array,
     found: Array,
+    causes: Array,
 ) -> None:
     """A column's `state` is its age, novelty, roughness, last 3 values and a ring of Σ|Δu|."""
     for column in range(inputs.shape[1]):
@@ -78,11 +80,15 @@ def _watch(
             if age >= 3:
                 roughness += (abs(u - 3 * u1 + 3 * u2 - u3) - roughness) / ROUGH_ROWS
             now = min(max(low - u, u - high) / (high - low), 1.0) if high > low else 0.0
-            now = 1.0 if roughness > roughest[column] + 1e-9 * (high - low) else now
+            noisy, stuck = roughness > roughest[column] + 1e-9 * (high - low), False
             for scale in range(SCALES):
                 if age >= 2 << scale:
                     moved = path[age % _MEMORY] - path[(age - (2 << scale)) % _MEMORY]
-                    now = 1.0 if moved < QUIET * quietest[scale, column] else now
+                    stuck |= moved < QUIET * quietest[scale, column]
+            causes[column, 0] += now > FLAGGED
+            causes[column, 1] += stuck
+            causes[column, 2] += noisy
+            now = 1.0 if noisy or stuck else now
             age, novelty, u1, u2, u3 = age + 1, max(now, novelty * decay), u, u1, u2
             found[row, column] = novelty
         state[column, :6] = (float(age), novelty, roughness, u1, u2, u3)
@@ -94,8 +100,14 @@ class Monitor:
     def __init__(self, envelope: Envelope, washout: int) -> None:
         self._envelope, self._decay = envelope, FLAGGED ** (1 / max(washout, 1))
         self.state = np.zeros((envelope.limits.shape[1], 6 + _MEMORY))
+        self._causes = np.zeros((len(self.state), 3))
 
     def rate(self, inputs: Array) -> Array:
         found = np.empty(inputs.shape)
-        _watch(inputs, *self._envelope, self._decay, self.state, found)
+        _watch(inputs, *self._envelope, self._decay, self.state, found, self._causes)
         return found
+
+    def cause(self, column: int) -> str:
+        """Return in words why an input has been flagged so far."""
+        words = "out of range", "stuck", "noisier than it was"
+        return " and ".join(compress(words, self._causes[column]))

@@ -65,8 +65,11 @@ class Watched:
         ]
 
     def widening(self, values: Array, novelty: Any) -> Array:
-        """At a novelty of 1, the band holds the source's mean ± 2 σ."""
-        return novelty * (abs(values - self._mean) + 2 * self._scale)
+        """At a novelty of 1, the band holds the source's mean ± 2 σ.
+
+        A smooth model's error grows as the square of the distance beyond its data.
+        """
+        return novelty**2 * (abs(values - self._mean) + 2 * self._scale)
 
 
 class _Measurements:
@@ -126,10 +129,10 @@ def answers(sensor: Sensor, blocks: Iterable[tuple[Recording, Array | None]]) ->
     for column, found in enumerate(unfamiliar):
         if found.places.count:
             notes.warning(
-                "%s: %s is out of range, in other units, stuck or noisy in %d rows, which are "
-                "marked as extrapolated: %s. It runs from %.4g to %.4g there, and ran from %.4g to "
-                "%.4g when the model was fitted.",
-                *(first.label, first.name(column), found.places.count, found.places),
+                "%s: %s is %s, so %d rows are marked as extrapolated: %s. It runs from %.4g to "
+                "%.4g there, and ran from %.4g to %.4g when the model was fitted.",
+                *(first.label, first.name(column), watched.monitor.cause(column)),
+                *(found.places.count, found.places),
                 *(found.low, found.high, *limits[::2, column]),
             )
 

@@ -87,7 +87,9 @@ def fit_source(
     task, blender = task_of(found["linear"]), Blender()
     outcome = Outcome.of(blender, partial(blender.mixture, found.values()), task.washout)
     rivals = {"model": outcome.plain, "linear": linear_rival(blender, found)}
-    kept = {each.family for mixture in outcome.mixtures for each, _ in mixture.used}
+    # A costly family is adapted later only if it has as many members as the answer can leave out.
+    used = [pair for mixture in outcome.mixtures for pair in mixture.used]
+    kept = {each.family for each, shares in used if shares.max() * members >= task.trimmed}
     kept |= {each.name for each in FAMILIES if not each.costly}
     families = {name: each.whole for name, each in found.items() if name in kept}
     names = "model", "model for measured outputs"
