@@ -1,5 +1,6 @@
 # make          set up, then build every result      make ARGS="transfer --dry-run"
 # make test     set up, then run the tests
+# make docs     the manual as a site, in build/manual; any warning fails it
 # make lint     ruff, mypy, snakefmt and snakemake --lint
 # make benchmark   both estimators against their rivals, in an environment of its own
 # make record   keep the benchmark's results in resources/benchmarks
@@ -16,7 +17,7 @@ $(1)/bin/python -m pip install --quiet --no-deps --constraint $(2) immutables \
 $(1)/bin/python -m pip install --quiet --no-deps --requirement $(2)
 endef
 
-.PHONY: all setup test lint benchmark record pins
+.PHONY: all setup test docs lint benchmark record pins
 all: setup
 	$(BIN)/snakemake $(ARGS) --cores $(CORES)
 
@@ -28,10 +29,14 @@ setup: .venv/.ready
 	$(PYTHON) -m venv .venv
 	$(call install,.venv,requirements.txt)
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	$(BIN)/python tools/compile.py
 	touch $@
 
 test: setup
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile $(ARGS)
+
+docs: setup
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . build/manual
 
 lint: setup
 	$(BIN)/ruff check .

@@ -54,21 +54,25 @@ weights). In the state-space families every weight is trained:
 $ [s_(t+1), hat(v)_t] = M [h_t, u_t, s_t, 1], quad h_t = f(V [u_t, s_t, 1]), $
 where $f$ is tanh or the cube, or there is no $h$. Balanced truncation of a long linear filter gives the start, and
 Levenberg-Marquardt steps minimise the error of the free run, along with the first state of each piece of the data.
-A free run feeds back $hat(v)$ and never a measured value. Such runs through four held-out folds choose all settings, and
-stack the families. Where the networks disagree, the answer is drawn toward the best linear model. An ensemble Kalman
-filter sets the state from any outputs that are measured.
+A free run feeds back $hat(v)$ and never a measured value. Such runs through four held-out folds choose all settings.
+An ensemble Kalman filter sets the state from any outputs that are measured.
+
+The best candidates share a committee of eight members. Three quarters of the shares go in proportion to the inverse square of
+each one's held-out error, and one quarter by stacking, whose weights from four folds are too noisy to stand alone. The answer is the
+interquartile mean of the members, so a candidate that fails far from the labels is outvoted. Without a source, the answer is drawn
+toward the best linear model where the members disagree, but never out of the labelled range.
 
 On the target, the candidates are the source's model, with or without a new offset and gain; each family under the penalty
 $(w - w_0)^T (lambda R + mu I) (w - w_0)$, where $R$ holds the source's second moments; and models of the target alone.
 That penalty is @transfer at $lambda = 0$, and otherwise pools the two sets of rows. Folds give a candidate an error $e$, but
-show only what happens near the labels. So we rank and stack the candidates by the risk
+show only what happens near the labels. So we replace that error by the risk
 $ (e + c) [(1 + F / (e + c)) (1 + F' / (e' + c))]^0.35. $ <risk>
 Here $F$ is how much more error the candidate has on the source's data than the source's own model, and $c$ is four times the variance
 of the source's mean error over as many rows as the target has. New offsets and gains may lower the error of the source's model by more
 than $c$, to $e'$. Then $F'$ is the same as $F$ on the source's data, moved likewise, and otherwise it is zero. _Reuse_ is the source unchanged,
 whose risk is its error. _Scratch_ is the sensor fitted to the target alone.
 
-The 90% band scales the spread between random draws by a conformal factor, which is set for each range of one input or of the
+The 90% band scales the spread between the members by a conformal factor, which is set for each range of one input or of the
 prediction. It widens with the doubt about the state, with $c$, and outside the labelled range.
 
 == A forecaster that tunes itself <forecaster>

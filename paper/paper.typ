@@ -24,7 +24,8 @@
   *Abstract.* We recompute two studies of echo state networks from the governing equations: the transfer
   learning of Inubushi and Goto, on the Lorenz system and on three-dimensional turbulence, and the hybrid
   forecasts of Lesjak and Doan. Of #count("count") claims that can be tested as published, we reproduce
-  #count("reproduced") and fail to reproduce #count("not_reproduced"), while #count("inconclusive") are inconclusive. Another
+  #count("reproduced") and fail to reproduce #count("not_reproduced"), while #count("inconclusive") are inconclusive.
+  Of those claims, #count("from_supplement") come from the supplement to Lesjak and Doan, whose main text we did not have. Another
   #count("conditional.count") concern turbulence at twice the force that the paper prints, which its own table of
   flows requires. We do not count them as reproduced, although #count("conditional.reproduced") hold with that force.
   #if not above-one(flow("filter_over_paper")) [
@@ -36,8 +37,11 @@
     #n(flow("short_filter_over_paper")), or #n(flow("short_filter_over_transfer")) if the target's long-run statistics are unknown.
     #if not above-one(flow("short_filter_transfer_over_paper")) [Even there, a transferred linear filter does as well as the reservoir.]
   ]
-  We also give a soft sensor and a forecaster that choose their settings without test data, and test them on measured
-  systems and on #n("chaos.systems") chaotic ones that had no part in the design.
+  We also give a soft sensor and a forecaster that choose their settings without test data, and test them beside
+  simple rivals. On #n("sensor.transfer_set_aside.sets") pairs of systems that had no part in the design, adaptation has
+  #n("sensor.transfer_set_aside.over_rival") times the mean square error of the better of no transfer and no adaptation, though in the worst window of all
+  pairs it has #n("sensor.transfer.over_rival_worst") times. On #n("chaos.systems") such chaotic systems, noisy forecasts last #n("chaos.noisy.echoshift") periods, against
+  #n("chaos.noisy.reservoirpy") for a plain network. On most measured series, the forecaster only matches a linear model.
 
   #if untested > 0 [
     *This copy was not built with the papers' settings, and #untested claims are not tested.* Its numbers are those

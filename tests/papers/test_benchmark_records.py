@@ -53,12 +53,14 @@ def test_the_tables_show_the_set_aside_pairs_apart_and_name_what_was_left_out():
     text = tables.report(PRESENT, BASELINE)
     assert "| Wiener, both | 4.50 (6.00) | 5.50 | 4.00 | 4.0 (1.0) | 90 (90) | 1.0 (4.0) |" in text
     assert "| The same: worst window | 4.0 (1.0) | 0.25 (1.0) | 4.0 (1.0) |" in text
+    assert "| Wiener, both | 4.50 | 5.50 | 4.00 | 4.0 | 90 | 1.0 |" in tables.cases(PRESENT)
+    assert "baseline" not in tables.summary(PRESENT)
     assert "Left out: mirror, f16, battery," in text
 
 
 def test_the_quoted_figures_are_keyed_by_set_and_by_part():
-    found = quoted_parts([PRESENT.assign_attrs(commit="0123456789"), BASELINE])
-    assert (found["wiener.ours"], found["wiener.baseline"]) == ("4.50", "6.00")
+    found = quoted_parts([PRESENT.assign_attrs(commit="0123456789")])
+    assert (found["wiener.ours"], found["wiener.reuse"]) == ("4.50", "4.00")
     assert found["transfer_set_aside.over_rival"] == pytest.approx(0.25)
 
 

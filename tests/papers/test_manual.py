@@ -1,5 +1,7 @@
 import json
+import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -48,3 +50,11 @@ def test_a_stale_figure_fails_and_the_log_mends_it(tmp_path, capsys, right, wron
 def test_a_figure_that_the_workflow_lacks_fails(tmp_path):
     with pytest.raises(ValueError, match="differs"):
         checked(tmp_path, "3<!--a.gian-->\n")
+
+
+def test_no_semicolon_follows_a_call_in_the_article():
+    """Typst takes it for the end of the call, and does not print it. An escaped one is printed."""
+    call = re.compile(r"#[\w-]+\((?:[^()\n]|\([^()\n]*\))*\);")
+    assert call.search('is #n(flow("x")); on') and not call.search(r'is #n("x")\; on')
+    sources = (Path(__file__).parents[2] / "paper").glob("*.typ")
+    assert [found for file in sources for found in call.findall(file.read_text())] == []

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from echoshift.fields.placement import place_sensors
     from echoshift.forecast.network import ForecastSettings
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "ForecastSettings",
     "Forecaster",

@@ -269,11 +269,6 @@ def baseline_of(part):
     return catalogue.record_file(ROOT / "resources/benchmarks/baseline", part)
 
 
-def recorded(*parts):
-    """Each part's record, and then its baseline."""
-    return [file for part in parts for file in (record_of(part), baseline_of(part))]
-
-
 def batch_of(wildcards):
     """Only a set that runs as several jobs is told which one it is."""
     batches = catalogue.SETS[wildcards.name].batches

@@ -32,7 +32,6 @@ rule recorded_tables:
     """One part of the benchmark, from the scores in resources/benchmarks."""
     input:
         scores=lambda w: record_of(w.part),
-        baseline=lambda w: baseline_of(w.part),
     output:
         cases=report("<results>/tables/recorded_{part}.md", "../report/recorded.rst", "paper"),
         summary=report(
@@ -54,7 +53,6 @@ rule recorded_chaos:
     """The forecaster on the dysts systems, from the scores in resources/benchmarks."""
     input:
         chaos=record_of("chaos"),
-        baseline=baseline_of("chaos"),
     output:
         table=report("<results>/tables/recorded_chaos.md", "../report/recorded_chaos.rst", "paper"),
         figure=figure_files("<results>/figures/recorded_valid_times", "paper"),
@@ -83,9 +81,9 @@ rule quoted_numbers:
             model=FORECAST["adaptation"]["models"],
         ),
         **comparisons("comparison_"),
-        sensor=recorded("identification", "transfer"),
-        forecaster=recorded("forecasting", "forecast_transfer"),
-        chaos=recorded("chaos"),
+        sensor=[record_of("identification"), record_of("transfer")],
+        forecaster=[record_of("forecasting"), record_of("forecast_transfer")],
+        chaos=record_of("chaos"),
         fields=record_of("fields"),
         similarity="<results>/comparison/similarity.nc",
         claims="<results>/claims.json",

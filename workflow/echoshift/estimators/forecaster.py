@@ -439,10 +439,11 @@ class Forecaster(SeriesForecaster):
         >>> forecaster = Forecaster().fit(tone[:200])
         >>> forecaster.save("forecaster.nc")
         """
-        if not (fitted := self._of_field()):
-            return super().save(path)
-        contents = {"fitted": fitted, "parameters": self.get_params()}
-        return model_file.write(Path(path), FORECASTER, contents)
+        if fitted := self._of_field():
+            contents = {"fitted": fitted, "parameters": self.get_params()}
+            model_file.write(Path(path), FORECASTER, contents)
+        else:
+            super().save(path)
 
     @classmethod
     def load(cls, path: str | PathLike[str], model: OneStepModel | None = None) -> Self:

@@ -295,9 +295,10 @@ class TransferESN(SeriesESN):
         >>> model = TransferESN().fit(u, 2 * u + 1)
         >>> model.save("model.nc")
         """
-        if not (fitted := self._of_field()):
-            return super().save(path)
-        return model_file.write(Path(path), SENSOR, fitted)
+        if fitted := self._of_field():
+            model_file.write(Path(path), SENSOR, fitted)
+        else:
+            super().save(path)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:

@@ -11,7 +11,7 @@ from echoshift.fields.sensing import FieldSensor
 from echoshift.recordings.forms import Data
 from echoshift.recordings.training import in_rows_of
 from echoshift.sensor.prediction import whole_answer
-from echoshift.sensor.report import MEANINGS, caveats, scores, verdict
+from echoshift.sensor.report import MEANINGS, caveats, model_lines, scores, verdict
 from echoshift.sensor.validation import Validation
 
 _MEANINGS = MEANINGS | {"linear": "linear stochastic estimation, on the same rows"}
@@ -104,7 +104,7 @@ def report(fitted: FieldSensor, tested: Scores | None = None) -> str:
     lines += [f"  {verdict(found)}", *caveats(found)]
     if fitted.source and not sensor.target:
         lines += ["  The source's modes do not suit the target, so it was learnt alone."]
-    lines += [f"  Model: {fitted.basis.rank} modes of the field, by {found.choice}."]
+    lines += model_lines(found.choice, f"Model: {fitted.basis.rank} modes of the field, by")
     lines += [f"  The modes leave out {left:.2g}% of the variance."]
     lines += [f"Warm-up: the first {sensor.washout} steps, and as many after a gap, are empty."]
     return "\n".join(lines)

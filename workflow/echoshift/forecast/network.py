@@ -32,9 +32,42 @@ Wanted = NDArray[np.bool_] | None
 
 @dataclass(frozen=True)
 class ForecastSettings(ReservoirSettings):
-    ridge: float = 1e-5  # γ, which is added to a sum over the samples, not a mean.
-    noise: float = 0.0  # On the training inputs, in standard deviations of the data.
-    direct: bool = False  # Whether the readout sees u too, and so need only learn its change.
+    """The settings of Lesjak & Doan's fixed forecaster. All random weights are uniform.
+
+    Parameters
+    ----------
+    size : int
+        The nodes of the reservoir.
+    degree : float
+        The mean number of recurrent weights into a node.
+    spectral_radius : float
+        That of the recurrent weights.
+    input_scale : float
+        The input weights lie within plus and minus this.
+    leak : float
+        Above 0 and at most 1. A smaller leak gives a longer memory.
+    bias_scale : float
+        The nodes' biases lie within plus and minus this.
+    inputs_per_node : int
+        How many inputs each node reads.
+    ridge : float
+        The paper's γ. It is added to a sum over the samples, and not to their mean.
+    noise : float
+        What is added to the training inputs, in standard deviations of the data.
+    direct : bool
+        Whether the readout sees the input too, and so need only learn its change.
+
+    Examples
+    --------
+    >>> from echoshift import Forecaster
+    >>> tone = np.sin(np.arange(500) / 5)
+    >>> Forecaster(ForecastSettings(size=50)).fit(tone).predict(tone, steps=20).shape
+    (20, 1)
+    """
+
+    ridge: float = 1e-5
+    noise: float = 0.0
+    direct: bool = False
 
 
 @dataclass(frozen=True, eq=False)

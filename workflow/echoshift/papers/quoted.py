@@ -110,6 +110,7 @@ def _claims(file: Path) -> Quoted:
     claims = json.loads(file.read_bytes())
     groups = {"": False, "conditional.": True}
     found = {"all": len(claims)}
+    found["from_supplement"] = sum(claim["paper"] == "Lesjak & Doan" for claim in claims)
     for name, changed in groups.items():
         verdicts = [claim["verdict"] for claim in claims if bool(claim["condition"]) == changed]
         found[f"{name}count"] = len(verdicts)

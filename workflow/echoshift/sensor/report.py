@@ -27,6 +27,11 @@ MEANINGS = {
     "linear": "the best linear model, on the same rows",
     "corrected": "the source's linear model, corrected",
 }
+_RIVALS = {
+    "scratch": "a model of the target alone",
+    "reuse": "the source's model",
+    "linear": "a linear model",
+}
 
 
 class Tested(NamedTuple):
@@ -67,18 +72,18 @@ def verdict(validation: Validation) -> str:
         )
     if RELIABLE**2 * errors.get("scratch", np.inf) < min(error, CHANCE * validation.drift):
         return (
-            "Undecided: the target differs from the source much as the errors do that come and go "
-            "in the source itself, so the difference is not fully learnt. Label a longer period."
+            "Undecided: the target differs from the source, but that may be temporary, since "
+            "errors of this size come and go in the source too. Label a longer period."
         )
     if min(errors.values()) >= validation.measured.var():
         return "No method beats a constant: the inputs do not predict this output."
     adapted = "transfer" in errors
-    rivals = [name for name in errors if name in ("scratch", "reuse", "linear")]
+    rivals = [name for name in errors if name in _RIVALS]
     rival = min(rivals, key=errors.__getitem__)
     least, gain, most = _gain(validation, rival)
     if least > NOTABLE_GAIN * (1 + CHANCE * validation.drift / error):
         lead = "Transfer helps" if adapted else "The nonlinear model helps"
-        return f"{lead}: its RMSE is {gain**0.5:.2g} times lower than that of {rival}."
+        return f"{lead}: its RMSE is {gain**0.5:.2g} times lower than that of {_RIVALS[rival]}."
     if most < NOTABLE_GAIN:
         alone = "Transfer does not help here: the target's rows alone do as well."
         return {
@@ -90,8 +95,8 @@ def verdict(validation: Validation) -> str:
     more = np.clip((np.log(most / gain) / (abs(np.log(gain / NOTABLE_GAIN)) + 1e-9)) ** 2 - 1, 1, 9)
     rows = float(f"{ceil(more * validation.rows):.1g}")
     return (
-        f"Undecided: these rows cannot tell the model from {rival}. "
-        f"About {rows:,.0f} more labelled rows should."
+        f"Undecided: these rows cannot tell whether it beats {_RIVALS[rival]}. "
+        f"About {rows:,.0f} more labelled rows should settle that."
     )
 
 
@@ -134,6 +139,13 @@ def _inputs(names: list[str], found: Validation) -> list[str]:
     return lines
 
 
+def model_lines(choice: str, lead: str = "Model:") -> list[str]:
+    """Return what a model consists of, with a line for each part of a committee."""
+    if len(parts := choice.split("; ")) == 1:
+        return [f"  {lead} {choice.removeprefix('100% ')}."]
+    return [f"  {lead} a committee of", *(f"    {each}" for each in parts)]
+
+
 def _test_lines(tested: Array, output: int, name: str, meaning: str) -> list[str]:
     truth, value, low, high = tested[:, ~np.isnan(tested[0, :, output]), output]
     errors = scores(np.mean((value - truth) ** 2), truth.var())
@@ -169,7 +181,7 @@ def summary(sensor: Sensor, tested: Tested | None = None) -> str:
             lines += _test_lines(tested.started, index, "test", started)
         lines += [f"  {verdict(found)}"]
         lines += caveats(found)
-        lines += [f"  Model: {found.choice}.", *_inputs(sensor.inputs.names, found)]
+        lines += [*model_lines(found.choice), *_inputs(sensor.inputs.names, found)]
     if adapted:
         lines += [
             f"Similarity of the target's inputs to the source's (0 to 1): {sensor.similarity:.2g}"

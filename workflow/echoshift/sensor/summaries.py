@@ -20,8 +20,8 @@ from echoshift.tasks.free_runs import FreeRuns
 KEPT_ROWS = 4000  # Of the held-out predictions, which is plenty for a plot.
 _ORIGINS = {
     "reuse": "the source's {}",
-    "transfer": "the source's {}, corrected",
-    "pooling": "the source's {}, fitted to both",
+    "transfer": "the source's {}, corrected on the target",
+    "pooling": "the source's {}, fitted to source and target",
 }
 
 
@@ -32,9 +32,10 @@ def _described(found: Candidate, adapted: bool) -> str:
     if isinstance(model, StateSpace):
         name += f" of order {model.order}" + f" with {model.nodes} nodes" * bool(model.nodes)
     elif isinstance(model, Feedback) and name in ("linear", "delay network"):
-        lags = model.features.input_lags, model.features.output_lags
-        name += " filter" * (name == "linear") + " ({} past inputs, {} fed back)".format(*lags)
-    return _ORIGINS.get(found.origin, "{} of the target alone" if adapted else "{}").format(name)
+        inputs, fed_back = model.features.input_lags, model.features.output_lags
+        name += " filter" * (name == "linear") + f" on {inputs} row{'s' * (inputs > 1)} of inputs"
+        name += f" and {fed_back} of its own answers" * bool(fed_back)
+    return _ORIGINS.get(found.origin, "{}, from the target alone" if adapted else "{}").format(name)
 
 
 def _composition(model: Mixture, output: int, adapted: bool) -> str:

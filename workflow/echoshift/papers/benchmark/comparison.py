@@ -1,4 +1,4 @@
-"""A part's scores beside its rivals' and the baseline's: case by case, and in a few statistics."""
+"""A part's scores beside its rivals' and any baseline's: case by case, and in a few statistics."""
 
 from typing import NamedTuple
 
@@ -44,23 +44,31 @@ def _by_trial(scores: xr.Dataset) -> pd.DataFrame:
 
 
 class Comparison(NamedTuple):
-    """The present scores, and the baseline's on the same trials and with the same rivals."""
+    """The present scores, and any baseline's on the same trials and with the same rivals."""
 
     rules: Rules
     present: pd.DataFrame
-    baseline: pd.DataFrame
+    baseline: pd.DataFrame | None = None
 
     @classmethod
-    def of(cls, scores: xr.Dataset, baseline: xr.Dataset) -> Comparison:
-        """Compare two files of one part."""
+    def of(cls, scores: xr.Dataset, baseline: xr.Dataset | None = None) -> Comparison:
+        """Take the scores of one part, and those of the last release to set beside them."""
+        if baseline is None:
+            return cls(RULES[scores.part], _by_trial(scores))
         present, old = _by_trial(scores), _by_trial(baseline)
         rivals = present.drop(columns=old.columns, errors="ignore")
         return cls(RULES[scores.part], present, rivals.join(old))
 
+    @property
+    def versions(self) -> list[pd.DataFrame]:
+        """The present scores, and then any baseline's."""
+        return [self.present] if self.baseline is None else [self.present, self.baseline]
+
     def only(self, set_aside: bool) -> Comparison:
         """Return the comparison on the sets that are set aside, or on the others."""
         chosen = [SETS[name].set_aside == set_aside for name, _, _ in self.present.index]
-        return self._replace(present=self.present[chosen], baseline=self.baseline[chosen])
+        baseline = None if self.baseline is None else self.baseline[chosen]
+        return self._replace(present=self.present[chosen], baseline=baseline)
 
     def cases(self, trials: pd.DataFrame) -> pd.DataFrame:
         """Return the average over the trials of each case."""
@@ -89,24 +97,24 @@ class Comparison(NamedTuple):
     def statistics(self, trials: pd.DataFrame) -> dict[str, float]:
         """Sum up `present` or `baseline`. Ratios are joined by their geometric mean."""
         rules = self.rules
-        own, old = (
-            each if rules.by_trial else self.cases(each) for each in (trials, self.baseline)
-        )
+        own = trials if rules.by_trial else self.cases(trials)
         worst, tail = (np.min, 0.05) if rules.measure == "horizon" else (np.max, 0.95)
         ours, rivals = own.xs("ours", axis=1, level=1), self.over_rivals(own)
-        change = ours / old.xs("ours", axis=1, level=1)
-        gain = change[rules.measure] ** rules.power
         found = {
             "over_rival": gmean(rivals),
             "over_rival_tail": np.quantile(rivals, tail),
             "over_rival_worst": worst(rivals),
-            "over_baseline": gmean(gain),
-            "over_baseline_worst": worst(gain),
-            "interval_over_baseline": gmean(change.interval),
             "coverage": 100 * ours.coverage.mean(),
             "covered": 100 * (ours.coverage >= 0.8).mean(),
             "seconds": gmean(ours.seconds),
         }
+        if self.baseline is not None:
+            old = self.baseline if rules.by_trial else self.cases(self.baseline)
+            change = ours / old.xs("ours", axis=1, level=1)
+            gain = change[rules.measure] ** rules.power
+            found["over_baseline"] = gmean(gain)
+            found["over_baseline_worst"] = worst(gain)
+            found["interval_over_baseline"] = gmean(change.interval)
         if not rules.by_trial:
             del found["over_rival_tail"]  # There are too few cases for a percentile.
         return {name: float(value) for name, value in found.items()}

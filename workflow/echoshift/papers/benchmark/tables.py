@@ -1,4 +1,6 @@
-"""The benchmark's tables. A figure in brackets is the baseline's."""
+"""The benchmark's tables. Given a baseline, they add its figures in brackets."""
+
+from functools import partial
 
 import pandas as pd
 import xarray as xr
@@ -42,24 +44,22 @@ _WORDS = {
 }
 
 
-def _beside(present: float, baseline: float, digits: int = 2) -> str:
-    return f"{rounded(present, digits)} ({rounded(baseline, digits)})"
+def _beside(present: float, *baseline: float, digits: int = 2) -> str:
+    return rounded(present, digits) + "".join(f" ({rounded(each, digits)})" for each in baseline)
 
 
-def summary(scores: xr.Dataset, baseline: xr.Dataset) -> str:
+def summary(scores: xr.Dataset, baseline: xr.Dataset | None = None) -> str:
     """Return the statistics of a part, with a column of their own for any set-aside pairs."""
     whole = Comparison.of(scores, baseline)
     groups = {"Designed on": whole.only(set_aside=False), "Set aside": whole.only(set_aside=True)}
     groups = {name: each for name, each in groups.items() if len(each.present)}
-    groups = groups | {"All": whole} if len(groups) > 1 else {"Ours (baseline)": whole}
-    columns = [
-        (each.statistics(each.present), each.statistics(each.baseline)) for each in groups.values()
-    ]
+    groups = groups | {"All": whole} if len(groups) > 1 else {"Ours": whole}
+    columns = [list(map(each.statistics, each.versions)) for each in groups.values()]
     measure, rival, unit = _WORDS[scores.part]
     rows = [
         [
             STATISTICS[key].format(measure=measure, rival=rival, unit=unit),
-            *(_beside(present[key], old[key]) for present, old in columns),
+            *(_beside(*(each[key] for each in versions)) for versions in columns),
         ]
         for key in columns[0][0]
     ]
@@ -71,15 +71,16 @@ def summary(scores: xr.Dataset, baseline: xr.Dataset) -> str:
     return markdown(["Statistic", *groups], rows)
 
 
-def cases(scores: xr.Dataset, baseline: xr.Dataset) -> str:
+def cases(scores: xr.Dataset, baseline: xr.Dataset | None = None) -> str:
     """Return a row for each case of each set."""
     both = Comparison.of(scores, baseline)
-    measure, present, old = both.rules.measure, both.cases(both.present), both.cases(both.baseline)
+    versions = list(map(both.cases, both.versions))
+    measure, present = both.rules.measure, versions[0]
     rivals = [name for name in APPROACHES if name in present[measure]]
 
     def ours(column: str, digits: int = 2, factor: int = 1) -> list[str]:
-        pairs = zip(present[column, "ours"], old[column, "ours"], strict=True)
-        return [_beside(factor * now, factor * before, digits) for now, before in pairs]
+        values = (factor * each[column, "ours"] for each in versions)
+        return list(map(partial(_beside, digits=digits), *values))
 
     def worst_windows(trials: pd.DataFrame) -> pd.Series:
         return both.over_rivals(trials).groupby(["set", "case"], sort=False).max()
@@ -91,10 +92,10 @@ def cases(scores: xr.Dataset, baseline: xr.Dataset) -> str:
     columns = {"Set": titles, "Ours": ours(measure, 3)}
     columns |= {APPROACHES[n]: [rounded(each, 3) for each in present[measure, n]] for n in rivals}
     if both.rules.by_trial:
-        ratios = map(worst_windows, (both.present, both.baseline))
+        ratios = map(worst_windows, both.versions)
         columns["Worst ratio"] = list(map(_beside, *ratios))
     else:
-        columns["Ratio"] = list(map(_beside, both.over_rivals(present), both.over_rivals(old)))
+        columns["Ratio"] = list(map(_beside, *map(both.over_rivals, versions)))
     columns |= {"Covers, %": ours("coverage", factor=100), "Interval score": ours("interval")}
     columns["Seconds"] = ours("seconds")
     return markdown(list(columns), zip(*columns.values(), strict=True))

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from echoshift.papers.benchmark.comparison import Comparison
-from echoshift.papers.chaos_benchmark.summary import LOOKS, halves, with_baseline
+from echoshift.papers.chaos_benchmark.summary import LOOKS, halves
 from echoshift.papers.tables import markdown, rounded, with_interval
 from echoshift.papers.uncertainty import Estimate, bootstrap
 
@@ -18,30 +18,27 @@ SHORT_KEYS = {
 }
 
 
-def _quoted_part(scores: xr.Dataset, baseline: xr.Dataset) -> dict[str, Any]:
-    both, found = Comparison.of(scores, baseline), dict[str, Any]()
-    present, old = (both.cases(each)[both.rules.measure] for each in (both.present, both.baseline))
-    for (name, case), row in present.assign(baseline=old["ours"]).iterrows():
+def _quoted_part(scores: xr.Dataset) -> dict[str, Any]:
+    whole, found = Comparison.of(scores), dict[str, Any]()
+    for (name, case), row in whole.cases(whole.present)[whole.rules.measure].iterrows():
         key = "_".join([name, *re.sub(r"[,']", "", case).split()])
         found |= {f"{SHORT_KEYS.get(key, key)}.{k}": rounded(v, 3) for k, v in row.items()}
-    for group, each in {"": both, "_set_aside": both.only(set_aside=True)}.items():
+    for group, each in {"": whole, "_set_aside": whole.only(set_aside=True)}.items():
         if len(each.present):
             key = scores.part + group
             found[f"{key}.trials"] = len(each.present)
             found[f"{key}.sets"] = len(each.present.index.unique("set"))
-            for suffix, trials in {"": each.present, ".baseline": each.baseline}.items():
-                found |= {f"{key}.{k}{suffix}": v for k, v in each.statistics(trials).items()}
+            found |= {f"{key}.{k}": v for k, v in each.statistics(each.present).items()}
     return found
 
 
 def quoted_parts(files: list[xr.Dataset]) -> dict[str, Any]:
-    """Return the figures of one estimator. `files` has each part's record and then its baseline.
+    """Return the figures of one estimator, from the record of each of its parts.
 
-    The keys are CASE.APPROACH, such as mirror_500_rows.ours or tanks.baseline, and PART.STATISTIC,
-    such as transfer.over_rival or transfer_set_aside.over_rival.baseline.
+    The keys are CASE.APPROACH, such as mirror_500_rows.ours or tanks.linear, and PART.STATISTIC,
+    such as transfer.over_rival or transfer_set_aside.over_rival.
     """
-    parts = map(_quoted_part, files[::2], files[1::2])
-    found = {key: value for part in parts for key, value in part.items()}
+    found = {key: value for part in map(_quoted_part, files) for key, value in part.items()}
     return found | {"commit": files[0].attrs["commit"][:7]}
 
 
@@ -51,9 +48,9 @@ def _valid_times(scores: xr.Dataset) -> Estimate:
     return bootstrap(lambda each: np.median(each, axis=0), periods)
 
 
-def chaos_table(chaos: xr.Dataset, baseline: xr.Dataset) -> str:
+def chaos_table(chaos: xr.Dataset) -> str:
     rows = []
-    for half, scores in halves(with_baseline(chaos, baseline)).items():
+    for half, scores in halves(chaos).items():
         times = _valid_times(scores)
         for index, method in enumerate(scores.approach.values):
             own = scores.sel(approach=method).mean("system")
@@ -67,9 +64,8 @@ def chaos_table(chaos: xr.Dataset, baseline: xr.Dataset) -> str:
     return markdown(["Systems", "Method", *tasks, "Run away, %", "Band covers, %"], rows)
 
 
-def quoted_chaos(files: list[xr.Dataset]) -> dict[str, Any]:
-    """On the systems that had no part in the design. `files` are the record and its baseline."""
-    chaos = with_baseline(*files)
+def quoted_chaos(chaos: xr.Dataset) -> dict[str, Any]:
+    """Return the valid times on the systems that had no part in the design."""
     *_, scores = halves(chaos).values()
     times = _valid_times(scores)
     return {
