@@ -55,14 +55,14 @@ def corrections_without_pooling(self, corrections=Adaptation.corrections, pooled
     return corrections(self, pooled=False)
 
 
-def without_bonus(candidates, linear):
+def without_bonus(candidates):
     plain = [replace(c, handicap=1) if c.family == "autoregression" else c for c in candidates]
-    return in_order(plain, linear)
+    return in_order(plain)
 
 
-def without_handicap(candidates, linear):
+def without_handicap(candidates):
     plain = [replace(c, caution=1 / NONLINEAR_HANDICAP) if c.nodes else c for c in candidates]
-    return in_order(plain, linear)
+    return in_order(plain)
 
 
 SENSOR = [
@@ -93,10 +93,6 @@ FORECASTER = [
     Rule("The trend", {"forecast.fitting.trends": lambda data: 0 * trends(data)}),
     Rule("A nonlinear model's handicap", {"forecast.fitting.in_order": without_handicap}),
     Rule("The autoregressions' bonus", {"forecast.fitting.in_order": without_bonus}),
-    Rule(
-        "Rare failures count",
-        {"forecast.choice.ranked": lambda c, _: sorted(c, key=lambda e: e.risk)},
-    ),
     Rule("Breakdowns count", {"forecast.choice.INSTABILITY": 1}),
 ]
 

@@ -1,18 +1,13 @@
 """Which one candidate answers: that of least risk, once its breakdowns are counted."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from echoshift.esn.closed_loop import RUNS
-from echoshift.families import reservoir
 from echoshift.forecast.climate import free_window
 from echoshift.forecast.guard import Guard
 from echoshift.forecast.trials import LONGEST, Trials
-from echoshift.learning.combine import ranked
 from echoshift.learning.family import Candidate
-from echoshift.learning.search import refitted
 from echoshift.models.committee import Model
 from echoshift.tasks.forecasts import Forecasts
 from echoshift.tasks.task import Task
@@ -24,11 +19,10 @@ def held_out_models(found: Candidate) -> list[Model]:
     return [each.models[0] for each in found.held_out]
 
 
-def in_order(candidates: Sequence[Candidate], linear: Candidate) -> list[Candidate]:
-    """Rank them. Analogues cannot follow known inputs, so with those they are left out."""
+def in_order(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Rank them by risk. Analogues cannot follow known inputs, so with those they are left out."""
     kept = [each for each in candidates if each.family != "analogues" or not each.task.inputs.size]
-    averaged = (e for e in kept if e.family == "autoregression" and e.origin == "scratch")
-    return ranked(kept, min([linear, *averaged], key=lambda each: each.risk))
+    return sorted(kept, key=lambda each: each.risk)
 
 
 class Tried(NamedTuple):
@@ -56,16 +50,10 @@ class Tried(NamedTuple):
 
 
 def steadiest(candidates: Sequence[Candidate], source: Task | None) -> tuple[Candidate, Trials]:
-    """Try ranked candidates until one never breaks down, or no later one can win.
-
-    A reservoir that was trained with noise to keep it stable is also tried with ten times as much.
-    """
+    """Try ranked candidates until one never breaks down, or no later one can win."""
     tried: list[Tried] = []
     for each in candidates:
         if tried and (not tried[-1].breakdowns or each.risk > min(own.risk for own in tried)):
             break
         tried.append(Tried.of(each, source))
-        if tried[-1].breakdowns and (noise := each.settings.get("noise")):
-            again = refitted(each, each.task, partial(reservoir.fit, each.family), noise=10 * noise)
-            tried.append(Tried.of(replace(again, caution=each.caution), source))
     return min(tried, key=lambda own: own.risk)[:2]

@@ -118,7 +118,7 @@ def fit(
     task = _weighted(_task(data, _own_coordinates(data, basis, model), washout, seed), modes)
     with working("fitting") as report:
         found = search(FAMILIES, task, report)
-        best, trials = steadiest(order := in_order(list(found.values()), found["linear"]), None)
+        best, trials = steadiest(order := in_order(found.values()), None)
         costly = [each.name for each in FAMILIES if each.costly]
         kept = [best, *(each for each in order if each.family not in costly)]
         families = {each.family: each.whole for each in kept}
@@ -147,7 +147,7 @@ def _transferred(
 ) -> list[Candidate]:
     """Return the candidates in the order of their risk, or the one of a fixed rate."""
     if mu == 0:
-        return in_order(list(scratch.values()), scratch["linear"])
+        return in_order(scratch.values())
     own = scratch["linear"].task
     adaptation = Adaptation(source, FAMILIES, views, min(own.timescale / len(own.outputs), 1))
     reuse = least_error([*adaptation.reused, *adaptation.rescaled])
@@ -159,7 +159,7 @@ def _transferred(
         )
         return [next(filter(None, found))]
     judged = adaptation.judged(adaptation.corrections(pooled=False), scratch.values())
-    return in_order(judged, scratch["linear"])
+    return in_order(judged)
 
 
 def adapt(

@@ -1,6 +1,4 @@
-"""From candidates to one model."""
-
-from collections.abc import Sequence
+"""From candidates to one committee."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,8 +6,6 @@ from scipy.optimize import nnls
 
 from echoshift.esn.cross_validation import Rows
 from echoshift.esn.readout import Array
-from echoshift.learning.family import Candidate
-from echoshift.tasks.task import typical
 
 SHARPNESS = 2  # A candidate's plain share of a committee falls as its risk to this power.
 STACKING = 0.25  # The part of the shares that stacking decides.
@@ -64,18 +60,3 @@ def combine(stacking: Array, risks: Array, members: int) -> NDArray[np.bool_]:
     order = np.argsort(-shares, kind="stable")
     seated = order[np.searchsorted(shares[order].cumsum(), (np.arange(members) + 0.5) / members)]
     return np.arange(len(risks))[:, None] == seated
-
-
-def ranked(candidates: Sequence[Candidate], linear: Candidate) -> list[Candidate]:
-    """Order candidates of which only one can answer, as a forecast must follow one trajectory.
-
-    One whose plain mean square error, in which rare failures count, exceeds `linear`'s comes last.
-    """
-
-    def mean_square(found: Candidate) -> float:
-        return float(np.nanmean(np.log(typical(found.errors, power=1))))
-
-    def fails(found: Candidate) -> bool:
-        return found.origin != "reuse" and mean_square(found) > mean_square(linear)
-
-    return sorted(candidates, key=lambda each: (fails(each), each.risk))
