@@ -67,6 +67,7 @@ def _ensemble(output: int, terms: Sequence[Term], entry: Entry) -> Ensemble:
         corrections=Gains.without_memory(1),
         scaling=scaling,
         washout=entry["washout"],
+        novelty_power=1,
     )
 
 

@@ -44,3 +44,4 @@ class Ensemble(NamedTuple):
     corrections: Gains
     scaling: Scaling  # Of the outputs in the source.
     washout: int
+    novelty_power: int = 2  # A smooth model's error grows as the distance from its data, squared.

@@ -60,16 +60,14 @@ class Watched:
             Runner(sensor.ensembles, washout),
             Monitor(sensor.envelope, sensor.washout),
         )
+        self._power = sensor.ensembles[0].novelty_power
         self._mean, self._scale = np.hstack([each.scaling for each in sensor.ensembles])[
             :, np.argsort(np.concatenate([each.outputs for each in sensor.ensembles]))
         ]
 
     def widening(self, values: Array, novelty: Any) -> Array:
-        """At a novelty of 1, the band holds the source's mean ± 2 σ.
-
-        A smooth model's error grows as the square of the distance beyond its data.
-        """
-        return novelty**2 * (abs(values - self._mean) + 2 * self._scale)
+        """At a novelty of 1, the band holds the source's mean ± 2 σ."""
+        return novelty**self._power * (abs(values - self._mean) + 2 * self._scale)
 
 
 class _Measurements:
