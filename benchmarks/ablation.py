@@ -214,7 +214,8 @@ def main(folder, parts, cores, out):
     for rule, own in trials.groupby("rule", sort=False):
         ratios = own.groupby("set").ratio.agg(gmean)
         counts = len(ratios), sum(ratios > NOTICEABLE), sum(ratios < 1 / NOTICEABLE)
-        row(rule, *counts, f"{gmean(ratios):.2f}", f"{ratios.max():.2f}, {ratios.idxmax()}")
+        worst = f"{ratios.max():.2f}, {ratios.idxmax()}" if ratios.max() > NOTICEABLE else ""
+        row(rule, *counts, f"{gmean(ratios):.2f}", worst)
 
 
 if __name__ == "__main__":
