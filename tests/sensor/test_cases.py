@@ -174,3 +174,17 @@ def test_a_delayed_echo_does_not_hide_a_prompt_nonlinear_response():
     y = u[40:] ** 2 + 0.5 * u[:-40]
     model = TransferESN().fit(u[40:3040], y[:3000])
     assert rmse(model.predict(u[3040:]), y[3000:]) < 0.7  # Without the prompt part, it is √2.
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        (lambda u: u + 3, "is out of range,"),
+        (lambda u: 0 * u, "is stuck,"),
+        (lambda u: u / 2 + noise(len(u), 0.05), "is noisier than it was,"),
+    ],
+)
+def test_a_message_says_why_an_input_is_flagged(fault, cause, caplog):
+    u = np.sin(np.arange(400) / 9)
+    assert TransferESN().fit(u, 2 * u).extrapolated(fault(u)).any()
+    assert cause in caplog.text
