@@ -175,7 +175,7 @@ def test_sparse_labels_are_used_at_their_own_times(model):
         ),
         (TRUTH.x * 1000, slice(300, 3000), r"'x' is out of range"),
         (TRUTH.x.mask(TRUTH.index // 500 == 3, TRUTH.x[1500]), slice(1502, 2000), "lines 1504 to"),
-        (TRUTH.x + RANDOM.normal(0, 0.1, 3000), slice(300, 3000), "or noisy"),
+        (TRUTH.x + RANDOM.normal(0, 0.1, 3000), slice(300, 3000), "is noisier than it was"),
     ],
     ids=["smaller units", "larger units", "stuck", "noisy"],
 )
