@@ -5,7 +5,9 @@ import numpy as np
 from echoshift.compiled.cache import kernel
 from echoshift.esn.readout import Array
 
-FARTHEST_PULL = 4  # Deviations of the middle members, which is 1.5 of those of all.
+# In standard deviations of the middle half of the members. For normal scatter, that is 1.5
+# standard deviations of all the members.
+FARTHEST_PULL = 4
 
 
 @kernel

@@ -169,7 +169,8 @@ class Adaptation:
     ) -> list[Candidate]:
         """Return the candidate of least risk of each kind, with its caution.
 
-        Of the kinds that are hopeless whatever they forget, only the linear ones are kept.
+        A risk is never below its error, so a nonlinear kind with far more error than the least
+        risk is dropped unjudged. Linear ones are kept, since a sensor may fall back on them.
         """
         groups = [each.candidates for each in corrections]
         groups += [[each] for each in (*self.rescaled, *scratch)]

@@ -48,9 +48,9 @@ def combine(stacking: Array, risks: Array, members: int) -> NDArray[np.bool_]:
     """Return which members of a committee each candidate supplies, shaped (candidate, member).
 
     Stacking sees how errors cancel, but a few folds give it noisy weights. So they are shrunk
-    toward weights that depend on each candidate's own risk alone. The members are then dealt
-    out in those proportions. A committee answers with its middle members, so far from the
-    labels, where some candidates lose their way, the others outvote them.
+    toward weights that depend on each candidate's own risk alone. The members are allocated
+    in those proportions. A committee answers with their interquartile mean, which is robust to a
+    few candidates that extrapolate badly.
 
     >>> combine(np.array([0.7, 0.3, 0]), np.array([1.0, 2.0, 30.0]), members=8).sum(axis=1).tolist()
     [6, 2, 0]
