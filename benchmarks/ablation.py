@@ -66,9 +66,7 @@ def without_handicap(candidates):
 
 
 SENSOR = [
-    Rule(
-        "Dead times", {"sensor.source.LONGEST_DEAD_TIME": 0, "sensor.target.LONGEST_DEAD_TIME": 0}
-    ),
+    Rule("Dead times", {"sensor.source.LONGEST_MEMORY": 0, "sensor.target.LONGEST_MEMORY": 0}),
     Rule("Idle inputs are dropped", {"sensor.searching._with_fewer_inputs": lambda found: found}),
     Rule("A Granger cause stays", {"sensor.searching.granger_causes": lambda *_: False}),
     Rule("Folds follow a repeating input", {"tasks.free_runs.period_of": lambda inputs: 0}),
@@ -140,15 +138,11 @@ def ablated(name: str, rules: list[Rule], score: Callable[[], dict]):
     return found
 
 
-def answer(model, inputs, measured=None):
-    return Answer(model.predict(inputs, measured), *model.predict_band(inputs, measured))
-
-
 def identified(name, folder):
     system = identification.SETS[name](folder)
 
     def score():
-        run = partial(answer, TransferESN().fit(*system.training))
+        run = partial(transfer.answer, TransferESN().fit(*system.training))
         return identification.tested(run, system, system.tests[""])
 
     return ablated(name, SENSOR, score)
@@ -157,10 +151,11 @@ def identified(name, folder):
 def transferred(name, folder):
     """Adapt to a pair's first two windows, which are among its shortest."""
     pair = transfer.pair_of(name, folder)
-    source = TransferESN(predict_warm_up=True).fit(*map(list, zip(*pair.source, strict=True)))
+    source = transfer.fitted(pair.source)
 
     def score(window):
-        return transfer.tested(partial(answer, source.adapt(*window.target)), window, pair.lead)
+        model = source.adapt(*window.target)
+        return transfer.tested(partial(transfer.answer, model), window, pair.lead)
 
     windows = (partial(score, window) for window in pair.windows[:2])
     return [found for each in windows for found in ablated(name, SENSOR + ADAPTATION, each)]

@@ -32,6 +32,19 @@ def test_a_run_is_the_readout_of_the_features_that_it_drives(inputs, outputs, la
         assert run == pytest.approx(expected, abs=1e-12)
 
 
+@given(st.lists(st.booleans(), min_size=6, max_size=6))
+def test_dropping_idle_centres_changes_no_answer(idle):
+    random, delays = np.random.default_rng(0), FeatureMap.linear(0, 2, 1, 2)
+    centres, window = random.normal(size=(6, 2)), fading_window(2, 1, 2)
+    features = RadialMap(**vars(delays), projection=window, centres=centres)
+    readouts, series = random.normal(size=(2, features.width, 1)), random.normal(size=(9, 1))
+    readouts[:, np.flatnonzero(idle)] = 0
+    fewer, kept = features.without_idle_centres(readouts)
+    ((_, x),), ((_, short),) = (each.driven(series[:, :0], series) for each in (features, fewer))
+    assert fewer.nodes == 6 - sum(idle[1:])
+    assert short @ kept == pytest.approx(x @ readouts)
+
+
 @given(st.integers(1, 300), st.integers(1, 4), st.integers(1, 32))
 def test_a_fading_window_counts_every_delay_once_and_keeps_a_constants_size(lags, columns, taps):
     window = fading_window(lags, columns, taps)

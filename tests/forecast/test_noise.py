@@ -69,6 +69,12 @@ def test_smoothing_leaves_under_a_fifth_of_the_noise_and_fills_gaps(forecaster, 
     assert errors.std() < 0.05 / 5 and abs(errors[500:1100]).max() < 0.1
 
 
+@pytest.mark.filterwarnings("error")
+def test_pure_noise_is_smoothed_away_in_silence():
+    noise = np.random.default_rng(0).normal(size=3000)
+    assert Forecaster().fit(noise[:400]).smooth(noise).std() < 0.3
+
+
 def test_other_models_smooth_a_slow_signal_and_keep_sharp_peaks():
     rows = np.arange(1200)
     noise = 0.05 * np.random.default_rng(0).standard_normal(1200)

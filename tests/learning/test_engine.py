@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.signal import lfilter
+from scipy.signal import lfilter, welch
 
 from echoshift import Forecaster
-from echoshift.esn.segments import Segment, period_of, scalings
+from echoshift.esn.segments import Segment, period_of, scalings, spectrum
 from echoshift.families import LINEAR
 from echoshift.learning.calibrate import calibrate
 from echoshift.learning.combine import combine, stacked
@@ -23,6 +23,21 @@ def noise(*shape, seed=0):
 def task_of(u, y, view=None):
     segments = [Segment.on_grid(u[:, None], y[:, None])]
     return FreeRuns.of(segments, view or View.plain(*scalings(segments)), 20, 10, 1, 0)
+
+
+@given(st.integers(3, 64), st.integers(64, 300))
+def test_the_spectrum_is_welchs(length, rows):
+    values = noise(2, rows, 3, seed=rows)
+    expected = welch(values, nperseg=length, axis=1, return_onesided=False)[1]
+    assert spectrum(values, length) == pytest.approx(expected[:, : length // 2 + 1])
+
+
+def test_a_race_gives_up_only_the_candidates_that_fall_far_behind():
+    errors = np.array([[1.0, 1, 1, 1], [5, 0.1, 0.1, 0.1], [50, 1, 1, 1], [5, 900, 1, 1]])
+    task = task_of(*noise(2, 100))
+    found = task.raced(4, lambda fold, hopeful: errors[hopeful, fold, None, None])[..., 0]
+    errors[2, 1:] = errors[3, 2:] = np.inf
+    assert found.tolist() == errors.tolist()
 
 
 def test_independent_errors_are_weighed_by_their_inverse_risk():

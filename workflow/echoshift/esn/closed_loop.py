@@ -7,6 +7,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite.binding import get_host_cpu_features
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -18,6 +19,7 @@ from echoshift.esn.radial import RadialMap
 from echoshift.esn.readout import Array
 
 RUNS = 2 * LANES
+_WIDE_REGISTERS = bool(get_host_cpu_features().get("avx512f"))
 _inlined = numba.njit(inline="always")
 
 
@@ -36,9 +38,9 @@ def _get(packs: Any, row: int) -> Any:
 
 @_inlined
 def _multiply(matrix: Array, packs: Any, zero: Any, products: Any) -> None:
-    """Four rows at a time, which share each load."""
+    """Multiply as many rows at a time as the registers hold, since those share each load."""
     last = len(matrix) - 1
-    for first in range(0, len(matrix), 4):
+    for first in range(0, len(matrix), 4 if _WIDE_REGISTERS else 2):
         second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
         a = b = c = d = zero
         for column in range(matrix.shape[1]):
@@ -47,8 +49,9 @@ def _multiply(matrix: Array, packs: Any, zero: Any, products: Any) -> None:
             c, d = c + matrix[third, column] * pack, d + matrix[fourth, column] * pack
         store(products, LANES * first, a)
         store(products, LANES * second, b)
-        store(products, LANES * third, c)
-        store(products, LANES * fourth, d)
+        if _WIDE_REGISTERS:  # Otherwise the compiler drops c and d.
+            store(products, LANES * third, c)
+            store(products, LANES * fourth, d)
 
 
 @_inlined

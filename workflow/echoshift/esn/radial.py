@@ -7,7 +7,7 @@ each training row it is kernel ridge regression.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -51,6 +51,15 @@ class RadialMap(FeatureMap):
     @property
     def nodes(self) -> int:
         return len(self.centres)
+
+    def without_idle_centres(self, readouts: Array) -> tuple[RadialMap, Array]:
+        """Drop the centres that no readout uses, such as those of a held-out fold.
+
+        `readouts` are shaped (readout, feature, output), and are returned without those features.
+        """
+        kept = readouts.any(axis=(0, 2))
+        kept[self.nodes :] = kept[0] = True  # One stays, so that the map is still a radial one.
+        return replace(self, centres=self.centres[kept[: self.nodes]]), readouts[:, kept]
 
     def driven(self, inputs: Array, outputs: Array, skip: int = 0) -> Iterator[tuple[slice, Array]]:
         delays = FeatureMap(self.reservoir, self.input_lags, self.output_lags)

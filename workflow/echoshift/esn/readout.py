@@ -22,7 +22,7 @@ Array = NDArray[np.float64]
 Block = tuple[Array, Array]
 """Features shaped (sample, feature), and targets shaped (sample, output)."""
 
-
+EXACT = 1e-20  # A mean square error of this, over the variance, is mere round-off.
 WELL_POSED = 1e-13  # μ / trace(R), above which round-off in R stays far below μ.
 
 

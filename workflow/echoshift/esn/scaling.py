@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from echoshift.esn.readout import Array
 
+FAMILIAR = 0.1  # Widths beyond the fitted range, which a longer recording would have reached too.
+
 
 def is_constant(values: Array, tolerance: float = 1e-12) -> NDArray[np.bool_]:
     """Whether each column varies by at most `tolerance` times its mean. NaN is ignored."""

@@ -1,15 +1,21 @@
-"""Unbroken, evenly sampled data, so that time never closes up over a gap."""
+"""Unbroken, evenly sampled data, so that time never closes up over a gap.
+
+Its spectra come from NumPy's FFT, since importing scipy.signal takes longer than a small fit.
+"""
 
 import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from echoshift.esn.readout import Array
 from echoshift.esn.scaling import Scaling
 
+LONGEST_MEMORY = 512  # Rows from a cause to its effect: a dead time, or a forecast's history.
+MOST_ROWS = 100_000  # Of a longer series, a forecaster and these statistics use only so many.
 REPEATED = 0.98  # The correlation at which one stretch of inputs counts as a copy of another.
 CHANGES_IN_PERIOD = 8  # A sine's correlation halves in a sixth of its period.
 
@@ -79,7 +85,7 @@ def timescale(segments: Sequence[Segment]) -> float:
 
     It is read from the growth of its changes with the lag, so that noise does not shorten it.
     """
-    values = np.hstack(max(segments, key=lambda segment: len(segment.inputs))[:2])[:100_000]
+    values = np.hstack(max(segments, key=lambda segment: len(segment.inputs))[:2])[:MOST_ROWS]
     lags = np.unique(np.geomspace(1, max(len(values) // 4, 1), 30).astype(int))
     with warnings.catch_warnings(action="ignore"):  # An output may have no pair of labels.
         moved = np.array([np.nanmean((values[lag:] - values[:-lag]) ** 2, axis=0) for lag in lags])
@@ -91,9 +97,20 @@ def timescale(segments: Sequence[Segment]) -> float:
 
 
 def lagged_products(later: Array, earlier: Array) -> Array:
-    """Return Σ later(t + lag) earlier(t) for each lag from 0. scipy.signal is slow to import."""
+    """Return Σ later(t + lag) earlier(t) for each lag from 0."""
     size = 2 ** (2 * len(later) - 1).bit_length()
     return np.fft.irfft(np.fft.rfft(later, size) * np.fft.rfft(earlier, size).conj())[: len(later)]
+
+
+def spectrum(values: Array, length: int) -> Array:
+    """Return Welch's estimate of the power in each frequency, for values shaped (..., row, column).
+
+    White noise has its variance in every one. Segments of `length` rows overlap by half.
+    """
+    parts = sliding_window_view(values, length, axis=-2)[..., :: length - length // 2, :, :]
+    window = np.hanning(length + 1)[:-1]
+    transforms = np.fft.rfft((parts - parts.mean(axis=-1, keepdims=True)) * window)
+    return np.square(abs(transforms)).mean(axis=-3).swapaxes(-1, -2) / (window @ window)
 
 
 def period_of(inputs: Array) -> int:

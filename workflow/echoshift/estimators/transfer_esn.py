@@ -172,7 +172,7 @@ class TransferESN(SeriesESN):
         """
         if not (fitted := self._of_field()):
             return super().predict(X, measured)
-        return fitted.shaped(fitted.answers(X, measured), "value")
+        return fitted.shaped(fitted.answers(X, measured), "value")[0]
 
     def predict_band(self, X: Data, measured: Data = None) -> tuple[Data, Data]:
         """Give a band that should hold 90% of the true outputs.
@@ -199,8 +199,8 @@ class TransferESN(SeriesESN):
         """
         if not (fitted := self._of_field()):
             return super().predict_band(X, measured)
-        answers = fitted.answers(X, measured)
-        return fitted.shaped(answers, "low"), fitted.shaped(answers, "high")
+        low, high = fitted.shaped(fitted.answers(X, measured), "low", "high")
+        return low, high
 
     def extrapolated(self, X: Data) -> Data:
         """Tell which rows of a prediction to distrust.
@@ -227,7 +227,7 @@ class TransferESN(SeriesESN):
         """
         if not (fitted := self._of_field()):
             return super().extrapolated(X)
-        return fitted.shaped(fitted.answers(X), "extrapolated")
+        return fitted.shaped(fitted.answers(X), "extrapolated")[0]
 
     def score(self, X: Data, y: Data) -> float:
         """Give R², over the rows that have both a prediction and a measured value.

@@ -18,8 +18,8 @@ from echoshift.families.noise import noise_floor
 from echoshift.learning.family import Candidate, Family
 from echoshift.models.committee import Model
 from echoshift.models.feedback import Feedback
-from echoshift.tasks.forecasts import SEARCH_ROWS, Forecasts
-from echoshift.tasks.task import Task
+from echoshift.tasks.forecasts import Forecasts
+from echoshift.tasks.task import SEARCH_ROWS, Task
 
 LONGEST, MOST_WEIGHTS = 256, 2**18  # The weights include the zeros between different columns.
 ORDERS, ORDER_RATIO = 9, 1.6
@@ -27,9 +27,7 @@ SHARPNESS = 6  # An order with an eighth more variance counts half as much.
 SWEEPS = 6  # Of MacKay's fixed point. Stopping early keeps weak lags, as the hyperprior does.
 REAL_PULL = 3.4  # Standard errors: Dickey & Fuller's critical value at 1%.
 LEAST_VARIANCE = 1e-7  # With less, the equations of an exact column are singular.
-HANDICAP = (
-    0.8  # Folds understate it, since it gains more than most from the last third of the rows.
-)
+HANDICAP = 0.8  # Folds understate it: it gains more than most from the last third of the rows.
 HYPERPRIOR = 0.1  # The data's worth, for each lag, of the belief that its weight is small.
 
 

@@ -26,8 +26,8 @@ from echoshift.filtering.extended import TAILS, Features, Passage, smoothed
 from echoshift.learning.family import Candidate, Family, least_error
 from echoshift.learning.search import NOTABLE_GAIN, gain, lead, rescored
 from echoshift.models.flow import Flow, with_delays
-from echoshift.tasks.forecasts import NONLINEAR_HANDICAP, SEARCH_ROWS, Forecasts
-from echoshift.tasks.task import Task
+from echoshift.tasks.forecasts import NONLINEAR_HANDICAP, Forecasts
+from echoshift.tasks.task import SEARCH_ROWS, Task
 
 MOST_STATES, MOST_WEIGHTS, MOST_CUBICS = 10, 480, 35  # A step's cost grows as the weights squared.
 FEWEST_ROWS = 300

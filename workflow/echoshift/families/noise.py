@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from echoshift.esn.readout import Array
+from echoshift.esn.segments import spectrum
 from echoshift.learning.family import Candidate
 from echoshift.tasks.task import Task
 
@@ -17,11 +18,9 @@ def noise_floor(task: Task, earlier: Mapping[str, Candidate]) -> Array | None:
     It is the level of the weakest quarter of the spectrum. Sharp peaks raise that too, but no noise
     exceeds the error of an `earlier` family's shortest forecasts.
     """
-    from scipy.signal import welch  # Its import is slow, and a sensor does without it.
-
     longest = max((each.outputs for each in task.segments), key=len)
-    power = welch(longest, nperseg=min(64, len(longest)), axis=0)[1] / 2
-    power = power[1 : max(len(power) - 1, 2)]  # The first and last frequencies count only half.
+    power = spectrum(longest, min(64, len(longest)))
+    power = power[1 : max(len(power) - 1, 2)]  # The first and last frequencies are biased.
     error = min(np.nanmedian(each.errors[:, 0]) for each in earlier.values())
     floor = np.minimum(np.quantile(power, 0.125, axis=0), longest.shape[1] * error)
     return floor.clip(min=NEGLIGIBLE_NOISE / 10) if floor.mean() > NEGLIGIBLE_NOISE else None

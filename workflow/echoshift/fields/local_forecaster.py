@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from echoshift.esn.readout import Array
+from echoshift.esn.scaling import FAMILIAR
 from echoshift.fields.basis import Basis
 from echoshift.fields.field import Run
 from echoshift.fields.grid import SAME_PLACE, Grid
@@ -13,7 +14,6 @@ from echoshift.fields.lattice import Lattice
 from echoshift.fields.local import Local
 from echoshift.fields.local_trials import guarded
 from echoshift.fields.outlook import FieldOutlook
-from echoshift.forecast.guard import FAMILIAR
 from echoshift.forecast.report import ORIGINS, settings_text
 from echoshift.forecast.skill import Skill
 from echoshift.messages import notes

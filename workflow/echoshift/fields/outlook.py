@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from echoshift.esn.readout import Array
+from echoshift.esn.readout import EXACT, Array
 from echoshift.fields.grid import Grid
 from echoshift.forecast.estimator import require_room
 from echoshift.forecast.guard import Flags
 from echoshift.forecast.skill import Skill
 from echoshift.tasks.forecasts import HORIZONS
-from echoshift.tasks.task import EXACT
 
 LAST_SCORED = 200  # Steps ahead.
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from echoshift.esn.readout import Array
+from echoshift.esn.segments import LONGEST_MEMORY
 from echoshift.fields.basis import Basis, Decomposition
 from echoshift.fields.field import Run
 from echoshift.fields.grid import BLOCK_VALUES, Grid
@@ -25,7 +26,6 @@ from echoshift.recordings.columns import Column
 from echoshift.recordings.forms import Data, Layout
 from echoshift.recordings.recording import Recording
 from echoshift.recordings.sampling import Sampling
-from echoshift.tasks.forecasts import LONGEST_MEMORY
 
 MOST_MODES, ROWS_PER_MODE = 64, 10
 SHARES = 0.1, 0.01, 1e-4, 1e-7, 1e-13  # Of the variance, which the ranks that are tried leave out.

@@ -271,22 +271,27 @@ class FieldSensor:
             found = [rows - half_widths, rows + half_widths]
         return [self.outputs.grid.dataset(frame, each) for each in found]
 
-    def shaped(self, answers: Answers, part: str) -> Data:
-        """Return the answers' `value`, `low`, `high` or `extrapolated`, in the user's form."""
-        found = []
-        own: Data
-        for frame in answers.frames:
-            if part == "extrapolated":
-                own = frame.copy(data=answers.stacked(part)[frame.values]).rename(part)
-            elif self.form:
-                chosen = self.datasets(answers, frame, part != "value")[part == "high"]
-                own = self.form.of_dataset(chosen)
-            else:
-                values, names = answers.stacked(part)[frame.values], self.sensor.outputs.names
-                arrays = {name: frame.copy(data=values[..., k]) for k, name in enumerate(names)}
-                own = arrays[names[0]].rename(names[0]) if self.sensor.flat else xr.Dataset(arrays)
-            found.append(own.rename({k: v for k, v in answers.user_names.items() if k in own.dims}))
-        return found if answers.many else found[0]
+    def _framed(self, answers: Answers, frame: xr.DataArray, parts: Sequence[str]) -> list[Data]:
+        if "extrapolated" in parts:
+            return [frame.copy(data=answers.stacked(*parts)[frame.values]).rename(*parts)]
+        if self.form:
+            return list(map(self.form.of_dataset, self.datasets(answers, frame, "low" in parts)))
+        names, found = self.sensor.outputs.names, list[Data]()
+        for part in parts:
+            values = answers.stacked(part)[frame.values]
+            arrays = {name: frame.copy(data=values[..., k]) for k, name in enumerate(names)}
+            first = arrays[names[0]].rename(names[0])
+            found.append(first if self.sensor.flat else xr.Dataset(arrays))
+        return found
+
+    def shaped(self, answers: Answers, *parts: str) -> list[Data]:
+        """Return `value`, or `low` and `high`, or `extrapolated`, each in the user's form."""
+
+        def renamed(data: Data) -> Data:
+            return data.rename({k: v for k, v in answers.user_names.items() if k in data.dims})
+
+        by_frame = (map(renamed, self._framed(answers, each, parts)) for each in answers.frames)
+        return [list(own) if answers.many else own[0] for own in zip(*by_frame, strict=True)]
 
 
 def _read(

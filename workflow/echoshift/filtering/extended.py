@@ -6,17 +6,22 @@ Time counts rows, and one classical Runge-Kutta step crosses a row. The features
 three entries of [1; s; u], and then radial nodes 1 / (1 + |[s; u] - centre|² / width²).
 """
 
+from functools import partial
 from typing import NamedTuple
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from echoshift.compiled.cache import kernel
+from echoshift.compiled.cache import cached, kernel
 from echoshift.esn.readout import Array
 
 TAILS = 8.0  # Degrees of freedom of the innovations, so that no one surprise rules a fit.
 FORGETTING, BIASED = 0.05, 3.5  # The innovations' running mean: its rate, and its limit in errors.
 FARTHEST = 50.0  # Deviations. A state that diverges is held here, and stays finite.
+
+_inlined = numba.njit(inline="always")
+_summing = partial(cached, error_model="numpy", fastmath={"contract", "reassoc"})  # In any order.
 
 
 class Features(NamedTuple):
@@ -38,12 +43,40 @@ class Passage(NamedTuple):
     variances: Array  # (row, output): of those, and infinite where nothing was measured.
 
 
+class _Stages(NamedTuple):
+    """The four stages of the latest step, and room for its derivative. No row allocates any."""
+
+    points: Array  # (stage, entry): [1; s; u]
+    terms: Array  # (stage, term): φ
+    rates: Array  # (stage, state): ds/dt
+    slopes: Array  # (entry, term): the derivative of φ
+    squares: Array  # (3, state, state)
+
+
 @kernel
-def _rate(features: Features, weights: Array, point: Array, terms: Array, rate: Array) -> None:
-    """Write φ to `terms` and ds/dt to `rate`, for a `point` [1; s; u]."""
+def _stages(order: int, inputs: int, count: int) -> _Stages:
+    entries = 1 + order + inputs
+    parts = np.ones((4, entries)), np.zeros((4, count)), np.zeros((4, order))
+    return _Stages(*parts, np.zeros((entries, count)), np.zeros((3, order, order)))
+
+
+@_inlined
+def _times_transposed(left: Array, right: Array, product: Array) -> None:
+    """Write `left` times the transpose of `right`. At these sizes, calling BLAS would cost more."""
+    for row in range(len(left)):
+        for column in range(len(right)):
+            total = 0.0
+            for index in range(left.shape[1]):
+                total += left[row, index] * right[column, index]
+            product[row, column] = total
+
+
+@_inlined
+def _terms(features: Features, point: Array, terms: Array) -> None:
+    """Write φ for a `point` [1; s; u]."""
     products, centres, width = features
     for term in range(len(products)):
-        first, second, third = products[term]
+        first, second, third = products[term, 0], products[term, 1], products[term, 2]
         terms[term] = point[first] * point[second] * point[third]
     nodes = terms[len(products) :]
     nodes[:] = width**2
@@ -52,52 +85,53 @@ def _rate(features: Features, weights: Array, point: Array, terms: Array, rate: 
             nodes[node] += (point[axis + 1] - centres[axis, node]) ** 2
     for node in range(len(nodes)):
         nodes[node] = width**2 / nodes[node]
-    np.dot(weights, terms, rate)
 
 
-@kernel
-def _jacobian(features: Features, weights: Array, point: Array, terms: Array) -> Array:
-    """Return the derivative of ds/dt by s, given the `terms` at that point."""
+@_inlined
+def _slopes(features: Features, point: Array, terms: Array, slopes: Array) -> None:
+    """Write the derivative of φ by each entry of a `point`, given the `terms` there."""
     products, centres, width = features
-    slopes = np.zeros((len(point), len(terms)))
+    slopes[:, : len(products)] = 0
     for term in range(len(products)):
-        first, second, third = products[term]
+        first, second, third = products[term, 0], products[term, 1], products[term, 2]
         slopes[first, term] += point[second] * point[third]
         slopes[second, term] += point[first] * point[third]
         slopes[third, term] += point[first] * point[second]
-    nodes = terms[len(products) :]
-    for axis in range(len(weights)):
+    nodes, factor = terms[len(products) :], 2 / width**2
+    for axis in range(len(centres)):
         own = slopes[axis + 1, len(products) :]
         for node in range(len(nodes)):
-            own[node] = 2 / width**2 * nodes[node] ** 2 * (centres[axis, node] - point[axis + 1])
-    return weights @ slopes[1 : len(weights) + 1].T
+            own[node] = factor * nodes[node] ** 2 * (centres[axis, node] - point[axis + 1])
 
 
-@kernel
-def _step(
-    features: Features, weights: Array, state: Array, points: Array, terms: Array, rates: Array
-) -> None:
-    """Advance `state` by a row. The other arrays keep the four stages, and `points` has u."""
+@_summing
+def _step(features: Features, weights: Array, state: Array, stages: _Stages) -> None:
+    """Advance `state` by a row. The stages' points hold u already."""
+    points, terms, rates, _, _ = stages
     for stage, reach in enumerate((0.0, 0.5, 0.5, 1.0)):
         for axis in range(len(state)):
             points[stage, axis + 1] = state[axis] + (reach * rates[stage - 1, axis] if stage else 0)
-        _rate(features, weights, points[stage], terms[stage], rates[stage])
+        _terms(features, points[stage], terms[stage])
+        _times_transposed(terms[stage : stage + 1], weights, rates[stage : stage + 1])
     for axis in range(len(state)):
         change = (rates[0, axis] + 2 * (rates[1, axis] + rates[2, axis]) + rates[3, axis]) / 6
         state[axis] = np.fmin(np.fmax(state[axis] + change, -FARTHEST), FARTHEST)
 
 
-@kernel
-def _tangent(features: Features, weights: Array, points: Array, terms: Array) -> Array:
-    """Return the derivative of the step that left these stages."""
-    identity = np.eye(len(weights))
-    found, slope = identity.copy(), np.zeros_like(identity)
-    for stage, (reach, share) in enumerate(((0.0, 1.0), (0.5, 2.0), (0.5, 2.0), (1.0, 1.0))):
-        slope = _jacobian(features, weights, points[stage], terms[stage]) @ (
-            identity + reach * slope
-        )
-        found += share / 6 * slope
-    return found
+@_summing
+def _tangent(features: Features, weights: Array, stages: _Stages, tangent: Array) -> None:
+    """Write the derivative of the step that left these stages."""
+    points, terms, _, slopes, squares = stages
+    order, jacobian, of_point, of_rate = len(weights), squares[0], squares[1], squares[2]
+    for stage, reach in enumerate((0.0, 0.5, 0.5, 1.0)):
+        for row, column in np.ndindex(order, order):
+            of_point[column, row] = (row == column) + (reach * of_rate[row, column] if stage else 0)
+        _slopes(features, points[stage], terms[stage], slopes)
+        _times_transposed(weights, slopes[1 : order + 1], jacobian)
+        _times_transposed(jacobian, of_point, of_rate)
+        for row, column in np.ndindex(order, order):
+            earlier = tangent[row, column] if stage else row == column
+            tangent[row, column] = earlier + of_rate[row, column] / (3 if 0 < stage < 3 else 6)
 
 
 @kernel
@@ -140,36 +174,41 @@ def filtered(
         np.zeros((rows, measured)),
         np.full((rows, measured), np.inf),
     )
-    points = np.ones((4, 1 + order + inputs.shape[1]))
-    terms, rates = np.empty((4, count)), np.empty((4, order))
+    stages = _stages(order, inputs.shape[1], count)
+    spare = stages.squares[0]
     state, covariance = start[0].copy(), np.diag(start[1])
     sensitivity, biases = np.zeros((order, slopes.shape[2])), np.zeros(measured)
     for row in range(rows):
         if row:
-            points[:, order + 1 :] = inputs[row]
-            _step(features, weights, state, points, terms, rates)
-            tangent = _tangent(features, weights, points, terms)
-            covariance = tangent @ covariance @ tangent.T
+            stages.points[:, order + 1 :], tangent = inputs[row], found.tangents[row]
+            _step(features, weights, state, stages)
+            _tangent(features, weights, stages, tangent)
+            _times_transposed(tangent, covariance, spare)
+            _times_transposed(spare, tangent, covariance)
             if not np.trace(covariance) < FARTHEST**2:  # It has lost the state, and starts afresh.
                 tangent[:], covariance[:], state[:] = 0.0, np.eye(order), 0.0
-                sensitivity[:], terms[:] = 0.0, 0.0
-            covariance = (covariance + covariance.T) / 2 + np.diag(noises[0])
+                sensitivity[:], stages.terms[:] = 0.0, 0.0
+            added = 0.0
             if watchful and np.abs(biases).max() > BIASED * np.sqrt(FORGETTING / 2):
-                covariance += np.eye(order) * FORGETTING * (biases**2 * noises[1]).max()
-            found.tangents[row] = tangent
+                added = FORGETTING * (biases**2 * noises[1]).max()
+            for axis in range(order):
+                covariance[axis, axis] += noises[0][axis] + added
+                for other in range(axis):  # Chaos would amplify an asymmetry from round-off.
+                    covariance[axis, other] = covariance[other, axis]
             if slopes.size:
-                sensitivity = _carry(sensitivity, tangent, terms)
+                sensitivity = _carry(sensitivity, tangent, stages.terms)
         for output in range(measured):
             innovation = outputs[row, output] - state[output]
             if np.isnan(innovation):
                 continue
             variance = covariance[output, output] + noises[1][output]
-            gain = covariance[output] / variance
+            gain = found.gains[row, output]
+            for axis in range(order):
+                gain[axis] = covariance[output, axis] / variance
             biases[output] += FORGETTING * (innovation / np.sqrt(variance) - biases[output])
-            found.gains[row, output] = gain
             found.innovations[row, output], found.variances[row, output] = innovation, variance
-            if slopes.size:
-                slopes[row, output] = sensitivity[output]
+            for weight in range(slopes.shape[2]):
+                slopes[row, output, weight] = sensitivity[output, weight]
             for axis in range(order):
                 state[axis] += gain[axis] * innovation
                 for other in range(order):
@@ -221,13 +260,12 @@ def free_runs(
     The runs take their weights in turn from `weights`, shaped (draw, state, feature).
     """
     _, order, count = weights.shape
-    found, points = np.empty_like(shocks), np.ones((4, 1 + order + inputs.shape[2]))
-    terms, rates = np.empty((4, count)), np.empty((4, order))
+    found, stages = np.empty_like(shocks), _stages(order, inputs.shape[2], count)
     for run in range(len(starts)):
         state, own = starts[run].copy(), weights[run % len(weights)]
         for row in range(shocks.shape[1]):
-            points[:, order + 1 :] = inputs[run, row]
-            _step(features, own, state, points, terms, rates)
-            state += shocks[run, row]
-            found[run, row] = state
+            stages.points[:, order + 1 :] = inputs[run, row]
+            _step(features, own, state, stages)
+            for axis in range(order):
+                found[run, row, axis] = state[axis] = state[axis] + shocks[run, row, axis]
     return found

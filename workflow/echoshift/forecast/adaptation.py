@@ -12,7 +12,6 @@ from echoshift.forecast.network import Network
 from echoshift.tasks.forecasts import Forecasts
 
 RATES = np.array([*np.logspace(-12, 0, 7), np.inf])  # The error is flat over a decade or two of μ.
-FOLDS = Forecasts.fold_count  # Few, so that a short target still holds whole forecasts.
 FEWEST_ROWS = 12
 CHANCE = 25  # Within one stretch of smooth data, a correction interpolates and seems to learn.
 STARTS, LOOK_AHEAD = 12, 20  # Forecasts in each fold, and steps enough to show an instability.
@@ -29,7 +28,7 @@ class TargetData:
             raise ValueError(f"too few rows: {rows} are left after washouts of {washout}")
         slowness = timescale([Segment.on_grid(each[:, :0], each) for each in sequences])
         self._chance = CHANCE * slowness / rows  # The log of a gain that is no real one.
-        edges = np.linspace(0, rows, FOLDS + 1).astype(int)
+        edges = np.linspace(0, rows, Forecasts.fold_count + 1).astype(int)
         row_folds = fold_of(np.arange(rows), edges)
         sequence_of = np.repeat(
             np.arange(len(sequences)), [len(s) - 1 - washout for s in sequences]
@@ -40,13 +39,14 @@ class TargetData:
         segment = np.cumsum(np.diff(row_folds + sequence_of, prepend=0) > 0)
         self._steps = min(LOOK_AHEAD, int(np.bincount(segment).max()) // 2)
         whole = np.flatnonzero(segment[: rows - self._steps] == segment[self._steps :])
-        self._starts = np.unique(whole[np.linspace(0, len(whole) - 1, FOLDS * STARTS).astype(int)])
+        chosen = np.linspace(0, len(whole) - 1, Forecasts.fold_count * STARTS).astype(int)
+        self._starts = np.unique(whole[chosen])
         self._start_folds = row_folds[self._starts]
 
         blocks = (block for series in sequences for block in network.driven(series, washout))
         folds = Folds.of(blocks, edges, keep=self._starts)
         self._states, self._all = folds.kept.T, folds.whole()
-        self._without = [folds.without(fold) for fold in range(FOLDS)]
+        self._without = [folds.without(fold) for fold in range(Forecasts.fold_count)]
 
     def validation_errors(self, prior: Array | None) -> Array:
         """For each of RATES, the mean log error of short forecasts within held-out folds."""

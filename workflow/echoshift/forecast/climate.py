@@ -3,19 +3,19 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import welch
 
-from echoshift.esn.closed_loop import RUNS
 from echoshift.esn.readout import Array
+from echoshift.esn.segments import spectrum
 from echoshift.forecast.guard import Flags, Guard, Window
+from echoshift.forecast.trials import STARTS
 from echoshift.models.analogues import Analogues
 from echoshift.models.committee import Model
 from echoshift.tasks.forecasts import Forecasts
 
-STEPS, STARTS = 2000, 2 * RUNS
+STEPS = 2000  # Of a free run.
 BINS, SEGMENT = 20, 256  # Of a histogram, and the rows of a segment of Welch's spectrum.
 NUDGE = 1e-7  # Deviations. A twin's history differs by this, far above any model's round-off.
-ALIGNED = 10
+ALIGNED = 10  # Once a distance has grown by this factor, the fastest direction rules it.
 SEPARATIONS = 1e-12, 1e-2  # Between these, the distance of two twins grows exponentially.
 
 
@@ -80,7 +80,7 @@ class Climate(NamedTuple):
             return cls(1.0, 0.0, 0.0, exponent)
         longest = max((each.outputs for each in data.segments), key=len)
         length = min(SEGMENT, len(longest))
-        spectra = (welch(x, nperseg=length, axis=1)[1].mean(axis=0) for x in (late, longest[None]))
+        spectra = (spectrum(each, length).mean(axis=0) for each in (late, longest[None]))
         extremes = np.array([data.outputs.min(axis=0), data.outputs.max(axis=0)])
         histograms = (_histograms(each, extremes) for each in (np.vstack(list(late)), data.outputs))
         return cls(

@@ -17,7 +17,6 @@ from echoshift.forecast.fixed import Fixed
 from echoshift.forecast.network import ForecastSettings
 from echoshift.forecast.outlook import Outlook
 from echoshift.forecast.report import summary
-from echoshift.forecast.smoothing import smoothed
 from echoshift.forecast.tuned import Tuned
 from echoshift.models.pod import OneStepModel
 from echoshift.recordings.cleaning import Missing, cleaned
@@ -188,15 +187,15 @@ class SeriesForecaster(BaseEstimator):  # type: ignore[misc]
 
     def smooth(self, series: Data, inputs: Data = None) -> Data:
         """Return the series without its measurement noise, in its own form."""
+        from echoshift.forecast.smoothing import smoothed  # It needs scipy.signal, a slow import.
+
         recordings, tuned = self._series(series, inputs), self._tuned()
         names, found = self.layout_.names, []
         recordings = screened(recordings, len(names), self.missing)
         data = histories.to_learn(recordings, len(names), tuned.sampling)
         for recording, gridded in zip(recordings, data, strict=True):
-            positions, grid = (
-                on_grid(recording, tuned.sampling, gaps=False)[0],
-                smoothed(tuned, gridded),
-            )
+            positions = on_grid(recording, tuned.sampling, gaps=False)[0]
+            grid = smoothed(tuned, gridded)
             rows = np.arange(len(grid))
             own = np.column_stack([np.interp(positions, rows, each) for each in grid.T])
             found.append(own[:: -1 if recording.was_reversed else 1])

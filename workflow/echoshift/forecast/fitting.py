@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from echoshift.esn.readout import Array
-from echoshift.esn.segments import runs
+from echoshift.esn.segments import MOST_ROWS, runs
 from echoshift.families import FAMILIES, analogues, linear
 from echoshift.forecast.choice import held_out_models, in_order, steadiest
 from echoshift.forecast.histories import Reader, to_learn, widest
@@ -24,9 +24,9 @@ from echoshift.recordings.cleaning import Missing, limits_of
 from echoshift.recordings.recording import Recording
 from echoshift.recordings.sampling import Sampling
 from echoshift.recordings.training import screened
-from echoshift.tasks.forecasts import SEARCH_ROWS, Forecasts
+from echoshift.tasks.forecasts import Forecasts
+from echoshift.tasks.task import SEARCH_ROWS
 
-MOST_ROWS = 100_000  # Of a longer series, so many are used, in pieces from all over it.
 MOST_COLUMNS = 256  # A wider field needs a basis.
 RIVALS = {"linear": linear.fit, "analogues": analogues.fit}
 

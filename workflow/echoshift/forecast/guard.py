@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from echoshift.esn.readout import Array
+from echoshift.esn.scaling import FAMILIAR
 from echoshift.esn.segments import Segment
 from echoshift.models.committee import Model
 from echoshift.models.coordinates import Coordinates
@@ -16,7 +17,6 @@ from echoshift.tasks.forecasts import MARGIN
 
 Flags = NDArray[np.bool_]
 LINEAR_MARGIN = 1000  # Widths of the data's range. A linear model holds beyond it, or is unstable.
-FAMILIAR = 0.1  # Widths beyond that range, which a longer recording would have reached too.
 
 
 def _excess(values: Array, extremes: Array) -> Array:

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.signal import lfilter
 
 from echoshift.esn.readout import Array
 from echoshift.forecast.earlier_band import earlier_band
@@ -124,6 +123,8 @@ class Outlook:
 
         The errors that the members do not account for are added as red noise.
         """
+        from scipy.signal import lfilter  # Its import is slow, and a plain forecast needs none.
+
         members, skill = self._members(count, len(self.path), seed), self.fitted.skill
         random = np.random.default_rng([seed, 5])
         slopes = random.standard_normal((count, 1, members.shape[2]))

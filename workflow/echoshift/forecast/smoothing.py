@@ -1,5 +1,7 @@
 """A recording without its measurement noise."""
 
+import warnings
+
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.signal import whittaker_henderson
@@ -25,7 +27,9 @@ def _graduated(values: Array, noise: float) -> Array:
         return values
     middle = np.nanmean(values)
     scaled = np.where(known, (values - middle) / scale, 0)
-    curve = middle + scale * whittaker_henderson(scaled, order=ORDER, weights=1.0 * known).x
+    # On pure noise the penalty grows without limit. SciPy then warns, and rightly fits a cubic.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        curve = middle + scale * whittaker_henderson(scaled, order=ORDER, weights=1.0 * known).x
     rough = np.nan_to_num(values - curve)
     local = uniform_filter1d(rough**2, 2 * ORDER + 1)
     return curve + rough * (1 - noise**2 / np.maximum(local, noise**2 + 1e-300))

@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from echoshift.esn.readout import Array
+from echoshift.esn.segments import MOST_ROWS
 from echoshift.forecast.levels import Shifts, surprises, whitener
 from echoshift.learning.search import NOTABLE_GAIN
 from echoshift.models.coordinates import Series
-
-MOST_ROWS = 100_000
 
 
 def _log_error(values: Array) -> float:

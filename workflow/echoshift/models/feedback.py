@@ -6,6 +6,7 @@ import numpy as np
 
 from echoshift.esn.closed_loop import Runs
 from echoshift.esn.features import FeatureMap
+from echoshift.esn.radial import RadialMap
 from echoshift.esn.readout import Array
 from echoshift.models.coordinates import Coordinates
 
@@ -19,6 +20,8 @@ def closed_loop(
     outputs: Array,
 ) -> Array:
     """For each readout, the rows that follow the first few, which fill the delays."""
+    if isinstance(features, RadialMap):
+        features, readouts = features.without_idle_centres(readouts)
     filled = features.output_lags + bool(coordinates.model)
     past = coordinates.with_guesses(inputs[:, :filled], outputs[:, :filled]), outputs[:, :filled]
     delays = [each[:, ::-1][:, : features.output_lags].reshape(len(each), -1) for each in past]

@@ -17,14 +17,13 @@ import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
 from echoshift.esn.interpolation import interpolate
-from echoshift.esn.readout import Array
+from echoshift.esn.readout import EXACT, Array
 from echoshift.esn.segments import Segment
 from echoshift.filtering.kernels import PARTICLES
 from echoshift.models.sensitivities import differentiate, simulate
 from echoshift.models.state_space import SETTLING, StateSpace
 
 BLOCK_ROWS = 1024  # Of derivatives at a time, which then stay in the cache.
-ROUND_OFF = 1e-20  # Of the variance.
 STALLED, STALLED_STEPS = 0.002, 5  # Training ends when so many steps gain less than this share.
 _LINES = np.linalg.qr(np.vander(np.arange(SETTLING), 2))[0]  # A basis of straight lines.
 
@@ -51,7 +50,7 @@ class _Curvature(NamedTuple):
         The last two arrays give the states' step, as the first less the second times the weights'.
         """
         order = self.states.shape[1]
-        ridge = damping * np.trace(self.states, axis1=1, axis2=2) / order + ROUND_OFF
+        ridge = damping * np.trace(self.states, axis1=1, axis2=2) / order + EXACT
         inverses = np.linalg.inv(self.states + ridge[:, None, None] * np.eye(order))
         coupling = inverses @ self.mixed
         mixed, flat = (each.reshape(-1, len(self.weights)) for each in (self.mixed, coupling))
@@ -103,7 +102,7 @@ class Run:
     @cached_property
     def mean_squares(self) -> Array:
         squares = sum(np.einsum("ij,ij->j", each, each) for _, _, each in self._runs)
-        return np.where(np.isnan(squares), np.inf, squares / self.counts + ROUND_OFF)
+        return np.where(np.isnan(squares), np.inf, squares / self.counts + EXACT)
 
     def _cost(self, prior: Prior) -> float:
         misfit = self.mean_squares / self.counts.sum()
@@ -128,7 +127,7 @@ class Run:
                 gram += derivatives.T @ derivatives
                 scaled = (residuals[rows] * scales[rows])[scales[rows] > 0]
                 moments += scaled.astype(np.float32) @ derivatives
-                carried[abs(carried) < ROUND_OFF] = 0  # Denormal numbers are slow.
+                carried[abs(carried) < EXACT] = 0  # Denormal numbers are slow.
             weights += gram[:count, :count]
             gradient += moments[:count]
             blocks.append((gram[count:, count:], gram[count:, :count], moments[count:]))
@@ -193,7 +192,7 @@ class Run:
         together, changes = np.vstack(states), np.vstack([np.diff(x, axis=0) for x in states])
         mean = together.mean(axis=0)
         variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(together.T)))
-        basis = axes * np.sqrt(np.maximum(variances, 1e-10 * variances.max() + ROUND_OFF))
+        basis = axes * np.sqrt(np.maximum(variances, 1e-10 * variances.max() + EXACT))
         changes = np.linalg.solve(basis, changes.T)
         squares, axes = np.linalg.eigh(changes @ changes.T / max(changes.shape[1], 1))
         basis = basis @ axes
@@ -223,4 +222,4 @@ class Run:
             windows = column[known][: known.sum() // SETTLING * SETTLING].reshape(-1, SETTLING)
             left = windows - windows @ _LINES @ _LINES.T
             noise.append(np.mean(left**2) if len(windows) else mean_square)
-        return replace(self.model, starts=states[drawn], noise=np.array(noise) + ROUND_OFF)
+        return replace(self.model, starts=states[drawn], noise=np.array(noise) + EXACT)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from echoshift.esn.readout import Array
+from echoshift.esn.segments import LONGEST_MEMORY
 from echoshift.messages import notes
 from echoshift.recordings.cleaning import Missing, split_codes
 from echoshift.recordings.recording import Places, Recording
@@ -18,7 +19,6 @@ from echoshift.recordings.recording import Places, Recording
 SPIKE_HEIGHT = 3  # In ranges of all other values. A flood or a burst has neighbours nearly as high.
 SPIKE_ROWS = 3  # As many as interpolation can bridge.
 RARE = 500  # At most one value in so many is a spike; more are a signal of pulses.
-LONGEST_RESPONSE = 512  # Rows from a cause to its effect, which is the longest dead time.
 UNHEARD_OF = 1.5  # Times the largest excursion, or the largest change, away from all spikes.
 Mask = NDArray[np.bool_]
 
@@ -58,7 +58,7 @@ def _spikes(values: Array, low: float, middle: float, high: float) -> Mask:
 
 def _answered(rows: NDArray[np.intp], others: Array, spikes: Mask, direction: int) -> Mask:
     """Return at which rows another column is unheard of soon after (1), or just before (-1)."""
-    reach = max(min(LONGEST_RESPONSE, len(others) // (2 * len(rows) + 6)), SPIKE_ROWS)
+    reach = max(min(LONGEST_MEMORY, len(others) // (2 * len(rows) + 6)), SPIKE_ROWS)
     first, last = np.sort([rows - direction, rows + direction * reach], axis=0).clip(min=0)
     near = np.zeros(len(others), bool)
     for start, stop in zip(first, last + 1, strict=True):

@@ -8,7 +8,7 @@ from itertools import chain, islice, takewhile
 import numpy as np
 from numpy.typing import NDArray
 
-from echoshift.esn.readout import Array
+from echoshift.esn.readout import EXACT, Array
 from echoshift.filtering.bank import Bank
 from echoshift.filtering.consensus import consensus, fall_back, members_of
 from echoshift.learning.combine import combine, stacked
@@ -19,7 +19,6 @@ from echoshift.models.network import Network, View
 from echoshift.models.state_space import SETTLING, StateSpace
 from echoshift.sensor.band import Band, Unseen
 from echoshift.tasks.free_runs import Answers, FreeRuns
-from echoshift.tasks.task import EXACT
 
 ALIKE = 0.5  # Of their error. Two models that differ by less have mostly noise left, and share it.
 CLEAR_LEAD = 2  # In the mean square error. Folds that share one recording differ by less by chance.

@@ -14,7 +14,6 @@ from echoshift.learning.search import NOTABLE_GAIN
 from echoshift.models.committee import Committee
 from echoshift.tasks.free_runs import FreeRuns
 
-LONGEST_DEAD_TIME = 512
 WHITENING_LAGS = 8  # A shorter dead time is also within any model's own delays.
 SIGNIFICANT = 4.5  # Standard errors. Chance gives this at one of 512 lags in one case of 300.
 

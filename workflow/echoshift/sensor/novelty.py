@@ -8,9 +8,8 @@ import numpy as np
 
 from echoshift.compiled.cache import cached
 from echoshift.esn.readout import Array
-from echoshift.esn.scaling import Scaling
+from echoshift.esn.scaling import FAMILIAR, Scaling
 
-FLAGGED = 0.1  # A tenth of the known range beyond it. Any new sample exceeds it by a little.
 QUIET = 0.1  # Of the least movement that was seen in half as long.
 ROUGH_ROWS = 20  # The roughness is a running mean over as many rows, so one step does not count.
 SCALES = 10  # Movement is summed over 1, 2, 4, … 512 steps.
@@ -85,7 +84,7 @@ def _watch(
                 if age >= 2 << scale:
                     moved = path[age % _MEMORY] - path[(age - (2 << scale)) % _MEMORY]
                     stuck |= moved < QUIET * quietest[scale, column]
-            causes[column, 0] += now > FLAGGED
+            causes[column, 0] += now > FAMILIAR
             causes[column, 1] += stuck
             causes[column, 2] += noisy
             now = 1.0 if noisy or stuck else now
@@ -98,7 +97,7 @@ class Monitor:
     """Rates each input from 0, for familiar, to 1. A rating fades as the model's memory does."""
 
     def __init__(self, envelope: Envelope, washout: int) -> None:
-        self._envelope, self._decay = envelope, FLAGGED ** (1 / max(washout, 1))
+        self._envelope, self._decay = envelope, FAMILIAR ** (1 / max(washout, 1))
         self.state = np.zeros((envelope.limits.shape[1], 6 + _MEMORY))
         self._causes = np.zeros((len(self.state), 3))
 

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from echoshift.esn.interpolation import COINCIDENT, interpolate
 from echoshift.esn.readout import Array
+from echoshift.esn.scaling import FAMILIAR
 from echoshift.messages import notes
 from echoshift.recordings.cleaning import Codes, cleaned
 from echoshift.recordings.recording import Places, Recording
 from echoshift.recordings.resampling import Answers, Resampler
 from echoshift.recordings.training import in_rows_of, label_positions
 from echoshift.sensor.model import Sensor
-from echoshift.sensor.novelty import FLAGGED, Monitor
+from echoshift.sensor.novelty import Monitor
 from echoshift.sensor.runner import Runner
 
 
@@ -112,7 +113,7 @@ def answers(sensor: Sensor, blocks: Iterable[tuple[Recording, Array | None]]) ->
         half_width = half_width + watched.widening(mean, novelty.max(axis=1, keepdims=True))
         bounds = np.hstack([half_width, novelty])
         rows, positions, mean, bounds = waiting.push(rows, positions, mean, bounds, last)
-        half_width, flagged = bounds[:, : mean.shape[1]], bounds[:, mean.shape[1] :] > FLAGGED
+        half_width, flagged = bounds[:, : mean.shape[1]], bounds[:, mean.shape[1] :] > FAMILIAR
         flagged &= ~np.isnan(mean[:, :1])
         for column in np.flatnonzero(flagged.any(axis=0)).tolist():
             unfamiliar[column].add(rows, column, flagged[:, column])

@@ -10,7 +10,7 @@ import numpy as np
 from echoshift.esn.features import FeatureMap
 from echoshift.esn.random_reservoirs import ReservoirSettings, sparse_reservoir
 from echoshift.esn.readout import Array
-from echoshift.esn.segments import Segment, scalings
+from echoshift.esn.segments import LONGEST_MEMORY, Segment, scalings
 from echoshift.families import FAMILIES
 from echoshift.learning.adapt import Source
 from echoshift.learning.family import Candidate
@@ -19,7 +19,6 @@ from echoshift.models.network import View
 from echoshift.sensor import summaries
 from echoshift.sensor.blending import Blender, Mixture, task_of
 from echoshift.sensor.ensemble import Ensemble
-from echoshift.sensor.inputs import LONGEST_DEAD_TIME
 from echoshift.sensor.outcome import Outcome
 from echoshift.sensor.searching import searched
 from echoshift.sensor.validation import Validation
@@ -83,7 +82,7 @@ def fit_source(
     longest = longest_washout or LONGEST_WASHOUT
     washout = min(max(usual // 8, min(SHORTEST_WASHOUT, usual // 4), 1), longest)
     task = FreeRuns.of(segments, View.plain(*scalings(segments)), washout, size, members, seed)
-    found = searched(task, min(LONGEST_DEAD_TIME, usual // 4), longest, report)
+    found = searched(task, min(LONGEST_MEMORY, usual // 4), longest, report)
     task, blender = task_of(found["linear"]), Blender()
     outcome = Outcome.of(blender, partial(blender.mixture, found.values()), task.washout)
     rivals = {"model": outcome.plain, "linear": linear_rival(blender, found)}

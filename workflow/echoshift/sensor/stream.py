@@ -12,13 +12,13 @@ import numpy as np
 
 from echoshift.esn.interpolation import LONGEST_STEP, WIDEST_STENCIL, interpolate
 from echoshift.esn.readout import Array
+from echoshift.esn.scaling import FAMILIAR
 from echoshift.files import models
 from echoshift.models.state_space import SETTLING
 from echoshift.recordings.cleaning import Codes, split_codes, without_codes
 from echoshift.recordings.columns import Column, locate
 from echoshift.recordings.recording import Recording
 from echoshift.sensor.model import Sensor
-from echoshift.sensor.novelty import FLAGGED
 from echoshift.sensor.prediction import Watched
 
 Row = tuple[Array, Array | None]
@@ -161,7 +161,7 @@ class Stream:
         value, half_width = self._watched.runner.advance(values, measured)[:, 0]
         if novelty := max(self._watched.monitor.rate(values).tolist()[0]):
             half_width += self._watched.widening(value, novelty)
-        self.extrapolated = (novelty > FLAGGED or self._resting > 0) and not np.isnan(value[0])
+        self.extrapolated = (novelty > FAMILIAR or self._resting > 0) and not np.isnan(value[0])
         self._resting -= 1
         return value, half_width
 

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from echoshift.esn.segments import Segment, scalings
+from echoshift.esn.segments import LONGEST_MEMORY, Segment, scalings
 from echoshift.families import FAMILIES, RESERVOIR
 from echoshift.learning.adapt import Adaptation, Correction
 from echoshift.learning.family import Candidate, Pull, least_error
@@ -15,7 +15,6 @@ from echoshift.sensor import summaries
 from echoshift.sensor.band import Unseen
 from echoshift.sensor.blending import Blender, Mixture, is_linear, task_of
 from echoshift.sensor.ensemble import Ensemble
-from echoshift.sensor.inputs import LONGEST_DEAD_TIME
 from echoshift.sensor.outcome import Outcome
 from echoshift.sensor.searching import searched
 from echoshift.sensor.source import (
@@ -50,7 +49,7 @@ class Target:
         own = FreeRuns.of(
             segments, view, washout, home.size, home.members, home.seed, FEWEST_LABELS
         )
-        self._scratch = searched(own, LONGEST_DEAD_TIME, washout)
+        self._scratch = searched(own, LONGEST_MEMORY, washout)
         self._views = views_of(own.seen_as(home.view), next(iter(source.learnt.models.values())))
         # Past the longest span that the source has shown, its errors count as independent.
         scale, shares = np.log2(len(own.scored)), source.persistence

@@ -10,18 +10,16 @@ import numpy as np
 from echoshift.esn.closed_loop import RUNS
 from echoshift.esn.cross_validation import Rows
 from echoshift.esn.features import FeatureMap
-from echoshift.esn.readout import Array
-from echoshift.esn.segments import Segment, excerpts, timescale
+from echoshift.esn.readout import EXACT, Array
+from echoshift.esn.segments import LONGEST_MEMORY, Segment, excerpts, timescale
 from echoshift.models.committee import Committee, Model
 from echoshift.models.coordinates import Coordinates
 from echoshift.models.feedback import closed_loop
-from echoshift.tasks.task import EXACT, Examples, Regressions, Task
+from echoshift.tasks.task import SEARCH_ROWS, Examples, Regressions, Task
 
 FEWEST_ROWS = 30  # After the warm-up: ten in each fold.
-LONGEST_MEMORY = 512
 MARGIN = 0.5  # Of the data's range. A forecast that goes farther beyond it has run away.
 HORIZONS = 8  # At which a forecast is scored, spaced evenly in the logarithm.
-SEARCH_ROWS = 6000  # Settings hardly change with more.
 NONLINEAR_HANDICAP = 1.25  # About what the best of many settings gains on noise, by chance.
 
 
@@ -143,12 +141,13 @@ class Forecasts(Task):
     def readout_errors(
         self, features: FeatureMap, readouts: Sequence[Array], memory: int, fitted: Regressions
     ) -> Array:
-        found = []
-        for fold, own in enumerate(readouts):
+        def errors_in(fold: int, hopeful: Rows) -> Array:
             *given, truth = self.cases(fold, memory)
+            own = readouts[fold][hopeful]
             runs = closed_loop(features, own, self.coordinates, self.limits, *given)
-            found.append(self._errors(runs[:, :, -self.steps :], truth))
-        return np.concatenate(found, axis=1)
+            return self._errors(runs[:, :, -self.steps :], truth)
+
+        return self.raced(len(readouts[0]), errors_in)
 
     def errors_for(self, held_out: Sequence[Committee]) -> Array:
         found = []

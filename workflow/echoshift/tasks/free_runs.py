@@ -10,7 +10,7 @@ import numpy as np
 from echoshift.esn.cross_validation import Rows, fold_of
 from echoshift.esn.features import FeatureMap
 from echoshift.esn.interpolation import WIDEST_STENCIL, interpolate
-from echoshift.esn.readout import Array
+from echoshift.esn.readout import EXACT, Array
 from echoshift.esn.segments import Segment, excerpts, period_of, timescale
 from echoshift.filtering.bank import Bank
 from echoshift.filtering.consensus import consensus, members_of
@@ -19,11 +19,10 @@ from echoshift.models.committee import Committee, Model
 from echoshift.models.feedback import Feedback
 from echoshift.models.network import Network, View
 from echoshift.models.state_space import SETTLING, StateSpace
-from echoshift.tasks.task import EXACT, Examples, Regressions, Task, typical
+from echoshift.tasks.task import RUNAWAY, SEARCH_ROWS, Examples, Regressions, Task, typical
 
 FEWEST_ROWS = 8  # Two in each fold.
-SEARCH_ROWS, FOLD_ROWS = 6000, 10_000  # Settings hardly change with more; nor does a fold's error.
-RUNAWAY = 10  # Times the largest label, or the least error. Beyond it, a run is given up.
+FOLD_ROWS = 10_000  # A fold's error hardly changes with more.
 LONG_LEAD = 600  # Rows, after which only a slow or a ringing model still shows its start.
 MOST_SHARING = 8  # Outputs of one model with feedback. Its training costs as their cube.
 FADED = 0.01  # Of the variance that an unknown start causes: a tenth of its deviation.
@@ -339,13 +338,13 @@ class FreeRuns(Task):
         self, features: FeatureMap, readouts: Sequence[Array], memory: int, fitted: Regressions
     ) -> Array:
         """Runs start from rest. Without feedback, the regressions already hold the errors."""
-        errors = np.full((len(readouts[0]), self.fold_count, self.outputs.shape[1]), np.nan)
         base = Network.of(features, readouts[0][0], self._bound(features.nodes))
 
         def network(fold: int, index: int) -> Network:
             return base._replace(readout=np.ascontiguousarray(readouts[fold][index].T))
 
         if not features.output_lags:
+            errors = np.full((len(readouts[0]), self.fold_count, self.outputs.shape[1]), np.nan)
             for outputs, folds in fitted.items():
                 for fold, part in enumerate(folds.parts):
                     if part.count:
@@ -353,15 +352,12 @@ class FreeRuns(Task):
             errors = errors * self._weights + EXACT
             best = int(np.argmin(list(map(self.score, errors))))
             return errors + self._transient(network(0, best), min(memory, self.washout))
-        hopeful = np.arange(len(errors))
-        for fold in range(self.fold_count):
-            found = self._run(
-                [network(fold, index) for index in hopeful.tolist()], fold, shown=False
-            )
-            errors[:, fold], errors[hopeful, fold] = np.inf, self._errors(found[0], fold)
-            so_far = np.nansum(errors[hopeful], axis=(1, 2))
-            hopeful = hopeful[so_far <= RUNAWAY * so_far.min()]
-        return errors
+
+        def errors_in(fold: int, hopeful: Rows) -> Array:
+            networks = [network(fold, index) for index in hopeful.tolist()]
+            return self._errors(self._run(networks, fold, shown=False)[0], fold)[:, None]
+
+        return self.raced(len(readouts[0]), errors_in)
 
     def _network(self, model: Model) -> Network:
         """A readout starts from rest, since it has a whole washout in which to forget that."""

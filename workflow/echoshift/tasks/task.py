@@ -1,7 +1,7 @@
 """What both tasks share: folds, and the training data without one of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -15,9 +15,10 @@ from echoshift.esn.readout import Array, Regression
 from echoshift.esn.segments import Segment
 from echoshift.models.committee import Committee, Model
 
+SEARCH_ROWS = 6000  # The best settings hardly change with more.
 MOST_DELAYS = 520  # Delayed values in a readout. The cost of a fit grows as their cube.
 ROWS_PER_WEIGHT = 5  # Fewer leave a fold's regression close to singular.
-EXACT = 1e-20  # Of the variance: round-off.
+RUNAWAY = 10  # Times the largest label, or the least error. Beyond it, a run is given up.
 
 
 class Examples(NamedTuple):
@@ -121,6 +122,21 @@ class Task(ABC):
                 fold = self.folds[rows[start]]
                 parts[fold] = Regression.of([(x[start:stop], y[start:stop])], parts[fold])
         return {outputs: Folds(parts, np.empty(0)) for outputs, parts in found.items()}
+
+    def raced(self, count: int, errors_in: Callable[[int, Rows], Array]) -> Array:
+        """Score `count` candidates fold by fold, and give up those that fall far behind.
+
+        `errors_in` takes a fold and the numbers of some candidates. Its result and this one are
+        shaped (candidate, trial, aspect). Errors are infinite in the folds that were not run.
+        """
+        hopeful, found = np.arange(count), list[Array]()
+        for fold in range(self.fold_count):
+            own = errors_in(fold, hopeful)
+            found.append(np.full((count, *own.shape[1:]), np.inf))
+            found[-1][hopeful] = own
+            so_far = np.array(list(map(self.score, np.concatenate(found, axis=1)[hopeful])))
+            hopeful = hopeful[~(so_far > RUNAWAY * so_far.min())]
+        return np.concatenate(found, axis=1)
 
     def pieces(self, without: Sequence[int], length: int, rows: int) -> list[Segment]:
         """Return pieces from all over the data, of about `rows` in all, without some folds' labels.

@@ -34,13 +34,13 @@ def pair_of(name: str, folder: Path) -> Pair:
     return measured_pairs.PAIRS[name](folder)
 
 
-def _fitted(recordings: Sequence[Recording]) -> SeriesESN:
+def fitted(recordings: Sequence[Recording]) -> SeriesESN:
     inputs, outputs = map(list, zip(*recordings, strict=True))
     return SeriesESN(predict_warm_up=True).fit(inputs, outputs)
 
 
-def _answer(model: SeriesESN, inputs: Array) -> Answer:
-    return Answer(model.predict(inputs), *model.predict_band(inputs))
+def answer(model: SeriesESN, inputs: Array, measured: Array | None = None) -> Answer:
+    return Answer(model.predict(inputs, measured), *model.predict_band(inputs, measured))
 
 
 def tested(run: Run, window: Window, lead: int) -> dict[str, float]:
@@ -67,17 +67,17 @@ def score(name: str, folder: Path = Path(), approaches: Sequence[str] = APPROACH
     The seconds are those of learning from the window, and for reuse those of the source's fit.
     """
     pair, rows = pair_of(name, folder), []
-    source, source_seconds = timed(_fitted, pair.source)
+    source, source_seconds = timed(fitted, pair.source)
     learners: dict[str, Callable[[Recording], SeriesESN | Linear]] = {
         "ours": lambda target: source.adapt(*target),
         "reuse": lambda _: source,
-        "scratch": lambda target: _fitted([target]),
+        "scratch": lambda target: fitted([target]),
         "linear": lambda target: fit_linear([target], pair.lead, measured=False),
     }
     for trial, window in enumerate(pair.windows):
         for approach in approaches:
             model, seconds = timed(learners[approach], window.target)
-            run = model.answer if isinstance(model, Linear) else partial(_answer, model)
+            run = model.answer if isinstance(model, Linear) else partial(answer, model)
             labels = {"case": window.case, "trial": trial, "approach": approach}
             cost = {"seconds": source_seconds if approach == "reuse" else seconds}
             claims = _claims(model) if approach == "ours" and isinstance(model, SeriesESN) else {}
