@@ -1,6 +1,11 @@
-"""Each feature through each way in, on the tutorial's sizes and on 10 and 50 times as much."""
+"""Each feature through each way in, at a usual size and at ten times that.
+
+The data are not those of the tutorial or of the benchmark: a noisy Lorenz system at other ρ, and a
+Kuramoto-Sivashinsky field. Name some of PARTS to run only those.
+"""
 
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -8,139 +13,133 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import header, measure, row
+from harness import header, row
 
-ROOT = Path(__file__).parents[1]
-SCALES = (1, 10, 50)
+# isort: split
+import numpy as np
+import pandas as pd
+import xarray as xr
 
+from echoshift import Forecaster, TransferESN, place_sensors
+from echoshift.systems import kuramoto_sivashinsky, lorenz
 
-def command(*arguments, stdin=os.devnull):
-    """Seconds and peak MB of a whole process."""
-    started = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with Path(stdin).open() as given:
-        process = subprocess.Popen([sys.executable, "-m", *arguments], stdin=given, **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return f"{time.perf_counter() - started:.2f} s, {usage.ru_maxrss / 1024:.0f} MB"
-
-
-def tables(scale):
-    from echoshift.systems import lorenz
-
-    def table(rho, duration):
-        return (
-            lorenz.simulate(duration, rho=rho).isel(member=0, drop=True).to_dataframe()[["x", "z"]]
-        )
-
-    target = table(32, 100 * scale)
-    target.loc[8 * scale + 0.01 :, "z"] = None
-    return table(28, 200 * scale), target
+SCALES = 1, 10
+COLUMNS = "--input x --output z"
+FORECAST = "forecast source{n}.csv --output x --output z --steps {n}00 --out ahead.csv"
+COMMANDS = {
+    "`fit`, with a target": f"fit --source source{{n}}.csv --target target{{n}}.csv {COLUMNS} "
+    "--model sensor{n}.nc",
+    "`predict`": "predict sensor1.nc source{n}.csv --out out.csv",
+    "`predict --measured`": "predict sensor1.nc lab{n}.csv --measured z --out out.csv",
+    "`predict`, from .xlsx": "predict sensor1.nc source{n}.xlsx --out out.csv",
+    "`predict`, Parquet": "predict sensor1.nc source{n}.parquet --out out.parquet",
+    "`forecast --save`": FORECAST + " --save forecaster{n}.nc",
+    "`forecast --model --samples 100`": FORECAST + " --model forecaster1.nc --samples 100",
+    "`forecast --model --test`": FORECAST + " --model forecaster1.nc --test source{n}.csv",
+    "`forecast`, a field": "forecast field{n}.nc --output u --steps {n}00 --out ahead.nc",
+    "`fit`, a field": "fit --source field{n}.nc --input p* --output u --model field_sensor{n}.nc",
+    "`predict`, a field": "predict field_sensor1.nc field{n}.nc --out out.nc",
+    "`dns --plane`, 32³": "dns --grid 32 --viscosity 0.064 --spin-up 0 --duration {n}0 "
+    "--plane z=0 --out dns{n}.nc",
+}
+OWN_DATA = {
+    "`own_data`, a sensor": {"source": "source{n}.csv", "target": "target{n}.csv"}
+    | {"input": "x", "output": "z"},
+    "`own_data`, a forecast": {"forecast": "source{n}.csv", "output": "x", "steps": 500},
+    "`own_data`, a field": {"forecast": "field{n}.nc", "output": "u", "steps": 100},
+}
 
 
 def write_files(scale):
-    for name, table in zip(("source", "target"), tables(scale), strict=True):
-        table.to_csv(f"{name}{scale}.csv")
-        table.to_xarray().to_netcdf(f"{name}{scale}.nc")
-    return lambda: None
+    """Write a source of 5,000 rows, a target of 500 and a field of 1,000, all times `scale`."""
+    random = np.random.default_rng(scale)
+
+    def table(rho, rows):
+        run = lorenz.simulate(0.02 * rows * scale, 0.02, rho, seed=7).isel(member=0, drop=True)
+        clean = run.to_dataframe()[["x", "z"]]
+        return clean + 0.1 * random.normal(size=clean.shape)
+
+    source = table(35, 5000)
+    source.to_csv(f"source{scale}.csv")
+    source.to_excel(f"source{scale}.xlsx")
+    source.reset_index().to_parquet(f"source{scale}.parquet")
+    source.assign(z=source.z[::50]).to_csv(f"lab{scale}.csv")
+    table(38, 500).to_csv(f"target{scale}.csv")
+    states = kuramoto_sivashinsky.simulate(250 * scale, averaging=50, seed=7).state[0]
+    axes = {"time": states.time.values, "x": np.arange(64) * 35 / 64}
+    field = xr.DataArray(states.values, axes)
+    probes = {f"p{k}": field.isel(x=8 * k, drop=True) for k in range(8)}
+    xr.Dataset({"u": field, **probes}).to_netcdf(f"field{scale}.nc")
 
 
-def python_call(feature, scale):
-    from echoshift import Forecaster, TransferESN
-
-    source, target = tables(scale)
-    if feature == "TransferESN fit and adapt":
-        return lambda: TransferESN().fit(source.x, source.z).adapt(target.x, target.z).similarity_
-    if feature == "TransferESN predict":
-        model = TransferESN().fit(source.x[:200.0], source.z[:200.0])
-        return lambda: len(model.predict(target.x))
-    if feature == "Forecaster adapt":
-        model = Forecaster().fit(source.x[:200.0])
-        return lambda: model.adapt(target.x[: 8.0 * scale]).horizon_
-    return lambda: Forecaster().fit(source).predict(source, 1000 * scale).shape
-
-
-def scaled_config(scale):
-    """The default series and lengths, times `scale`, with few reservoirs."""
-    durations = {"lorenz28": 10020, "lorenz32": 5520, "cdv": 42000}
-    return {
-        "results": f"results{scale}",
-        "series": {
-            name: {"duration": scale * time, "members": 1} for name, time in durations.items()
-        },
-        "transfer": {
-            "reservoir": {"realizations": 2},
-            "sources": {"lorenz": {"length": 10000 * scale}},
-            "experiments": {"lorenz32": {"samples": 100 * scale, "test_length": 5000 * scale}},
-        },
-        "forecast": {"protocol": {"training": 500 * scale}, "sizes": [500], "realizations": 2},
-        "comparison": {
-            "source_rows": 100_000 * scale,
-            "unseen": {"cdv": {"windows": 8 * scale}},
-        },
-    }
-
-
-def time_targets():
-    header("Workflow result", "× 1", "× 10")
-    for file in ("transfer/lorenz32/sweep", "forecast/cdv/horizons", "comparison/cdv/seed0"):
-        cells = []
-        for scale in (1, 10):
-            Path("scaled.json").write_text(json.dumps(scaled_config(scale)))
-            options = "--cores", "8", "--configfile", "scaled.json"
-            cells.append(command("echoshift", "reproduce", f"results{scale}/{file}.nc", *options))
-        row(file, *cells)
-
-
-def own_data(kind, scale):
-    source, target = f"source{scale}.csv", f"target{scale}.csv"
-    entry = {"source": source, "target": target, "input": "x", "output": "z"}
-    if kind == "forecast":
-        entry = {"forecast": source, "output": ["x", "z"], "steps": 1000}
-    Path("own.json").write_text(json.dumps({"own_data": {f"{kind}{scale}": entry}}))
-    return command("echoshift", "reproduce", "own_data", "--cores", "8", "--configfile", "own.json")
-
-
-def time_calls():
-    for scale in SCALES:
-        measure(write_files, scale, repeats=1)
-    header("Call", *(f"× {scale}" for scale in SCALES))
-    for kind in ("csv", "nc"):
-        fit = "echoshift fit --source source{0}.{1} --target target{0}.{1} --model m{0}.nc"
-        fit += " --input x --output z"
-        row(f"`fit`, {kind}", *(command(*fit.format(scale, kind).split()) for scale in SCALES))
-        predict = "echoshift predict m1.nc target{0}.{1} --out out.{1}"
-        row(
-            f"`predict`, {kind}",
-            *(command(*predict.format(scale, kind).split()) for scale in SCALES),
-        )
-    piped = ["echoshift", "predict", "m1.nc", "-", "--out", "-"]
-    row("`predict`, piped", *(command(*piped, stdin=f"target{s}.csv") for s in SCALES))
-    forecast = "echoshift forecast source{0}.csv --output x --output z --steps 1000 --out ahead.csv"
-    row("`forecast`, csv", *(command(*forecast.format(scale).split()) for scale in SCALES))
-    dns = "echoshift dns --grid 32 --viscosity 0.064 --spin-up 0 --duration {0} --out dns{0}.nc"
-    row(
-        "`dns`, 32³, 10 time units", *(command(*dns.format(10 * scale).split()) for scale in SCALES)
+def command(*arguments):
+    """Return the seconds and the peak memory of a whole `echoshift` process."""
+    started = time.perf_counter()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "echoshift", *arguments],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
     )
-    dns += " --checkpoint {0}.npz --probe 1,2,3 --snapshots fields{0} --snapshot-every 1"
-    row("with a probe and snapshots", *(command(*dns.format(10 * s).split()) for s in SCALES))
-    for kind in ("sensor", "forecast"):
-        row(f"`own_data`, {kind}", *(own_data(kind, scale) for scale in SCALES))
-    for feature in (
-        "TransferESN fit and adapt",
-        "TransferESN predict",
-        "Forecaster fit and predict",
-        "Forecaster adapt",
-    ):
-        timings = (measure(python_call, feature, scale, repeats=1) for scale in SCALES)
-        row(feature, *(f"{seconds:.2f} s, {peak:.0f} MB" for seconds, peak, _ in timings))
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, arguments
+    return f"{time.perf_counter() - started:.1f} s, {usage.ru_maxrss / 1024:.0f} MB"
 
-    header("Call", "Time")
-    row("`echoshift --help`", command("echoshift", "--help"))
-    row("dry run", command("snakemake", "--snakefile", ROOT / "Snakefile", "--dry-run"))
 
+def time_commands():
+    for name, line in COMMANDS.items():
+        row(name, *(command(*line.format(n=scale).split()) for scale in SCALES))
+
+
+def time_workflow():
+    def own_data(entry, scale):
+        text = json.dumps({"own_data": {f"trial{scale}": entry}})
+        Path("own.json").write_text(text.replace("{n}", str(scale)))
+        return command("reproduce", "own_data", "--cores", "1", "--configfile", "own.json")
+
+    for name, entry in OWN_DATA.items():
+        row(name, *(own_data(entry, scale) for scale in SCALES))
+
+
+def python_calls(scale):
+    """Return the seconds of each call, by its name."""
+    source, target, lab = (
+        pd.read_csv(f"{name}{scale}.csv", index_col=0) for name in ("source", "target", "lab")
+    )
+    field, steps, seconds = xr.load_dataset(f"field{scale}.nc").u, 100 * scale, {}
+
+    def timed(name, call, *arguments):
+        started = time.perf_counter()
+        answer = call(*arguments)
+        seconds[f"`{name}`"] = time.perf_counter() - started
+        return answer
+
+    sensor = timed("TransferESN.fit", TransferESN().fit, source.x, source.z)
+    sensor = timed("TransferESN.adapt", sensor.adapt, target.x, target.z)
+    timed("TransferESN.predict(measured=)", sensor.predict, lab.x, lab.z)
+    timed("stream.step(measured=)", list, map(sensor.stream().step, lab.x, lab.z))
+    forecaster = timed("Forecaster.fit", Forecaster().fit, source)
+    timed("Forecaster.adapt", forecaster.adapt, target)
+    timed("Forecaster.predict_band", forecaster.predict_band, source, steps)
+    timed("Forecaster.sample", forecaster.sample, source, steps, 100)
+    timed("Forecaster.smooth", forecaster.smooth, source)
+    timed("place_sensors", place_sensors, field, 8)
+    return seconds
+
+
+def time_python():
+    logging.disable(logging.WARNING)
+    found = list(map(python_calls, SCALES))
+    for name in found[0]:
+        row(name, *(f"{each[name]:.2f} s" for each in found))
+
+
+PARTS = {"commands": time_commands, "workflow": time_workflow, "python": time_python}
 
 if __name__ == "__main__":
-    os.chdir(tempfile.mkdtemp())
-    for part in sys.argv[1:] or ("calls", "targets"):
-        {"calls": time_calls, "targets": time_targets}[part]()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for scale in SCALES:
+            write_files(scale)
+        header("Call", *(f"× {scale}" for scale in SCALES))
+        for part in sys.argv[1:] or PARTS:
+            PARTS[part]()

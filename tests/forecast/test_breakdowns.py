@@ -35,6 +35,13 @@ def unstable(chaos):
     return forecaster
 
 
+def test_a_finely_sampled_series_gets_a_model_that_keeps_its_climate():
+    fitted = Forecaster().fit(lorenz.simulate(100).x.values[0]).fitted_
+    assert fitted.climate.broken == 0
+    assert fitted.climate.histogram > 0.8
+    assert fitted.climate.exponent == pytest.approx(0.009056, rel=0.2)
+
+
 def test_rows_after_a_breakdown_are_the_mean_and_are_flagged(unstable, chaos, caplog):
     (outlook,) = unstable.outlooks(chaos[:700], 300)
     own = outlook.sound.sum()

@@ -38,6 +38,8 @@ def test_a_race_gives_up_only_the_candidates_that_fall_far_behind():
     found = task.raced(4, lambda fold, hopeful: errors[hopeful, fold, None, None])[..., 0]
     errors[2, 1:] = errors[3, 2:] = np.inf
     assert found.tolist() == errors.tolist()
+    pair = task.raced(2, lambda fold, hopeful: 1000.0 ** hopeful[:, None, None])
+    assert np.isfinite(pair).all()
 
 
 def test_independent_errors_are_weighed_by_their_inverse_risk():

@@ -13,7 +13,7 @@ from echoshift.esn.readout import Array
 from echoshift.esn.tuning import Axis, Point
 from echoshift.families import readouts
 from echoshift.learning.family import Candidate, Family, Pull, least_error
-from echoshift.learning.search import refitted, rescored, tuned
+from echoshift.learning.search import rescored, tuned
 from echoshift.models.committee import Model
 from echoshift.models.feedback import Feedback
 from echoshift.tasks.forecasts import Forecasts
@@ -77,6 +77,17 @@ def _fit(task: Task, point: Point, rates: Sequence[float]) -> list[Candidate]:
     return _with_new_centres(task, point, np.array(rates), prior)
 
 
+def _refitted(found: Candidate, task: Task, **changes: float) -> Candidate:
+    """Fit again at ridges around the earlier one, and take the best at the trials' longest lead.
+
+    Short leads favour the least ridge, even where that leaves the model unstable.
+    """
+    point = found.settings | changes
+    fits = _fit(task, point, [point["ridge"] * factor for factor in (0.03, 1, 30)])
+    longest = np.flatnonzero(np.isfinite(fits[0].errors).any(axis=0))[-1:]
+    return min(fits, key=lambda each: task.score(each.errors[:, longest]))
+
+
 def _search(task: Task, earlier: Mapping[str, Candidate]) -> Candidate | None:
     if not isinstance(task, Forecasts):
         return None
@@ -99,9 +110,9 @@ def _search(task: Task, earlier: Mapping[str, Candidate]) -> Candidate | None:
     ]
     found, whole = tuned(fit, start, axes), task.with_few_starts
     if len(quick.outputs) != len(task.outputs):
-        found = refitted(found, whole, _fit)
+        found = _refitted(found, whole)
     if found.settings["size"] == SEARCH_CENTRES:
-        found = least_error([found, refitted(found, whole, _fit, size=MOST_CENTRES)])
+        found = least_error([found, _refitted(found, whole, size=MOST_CENTRES)])
     return rescored(found, task)
 
 

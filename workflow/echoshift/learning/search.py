@@ -69,9 +69,8 @@ def search(
 def refitted(found: Candidate, task: Task, fit: Fit, **changes: float) -> Candidate:
     """Fit a readout's settings to other rows or with changes, at ridges around the earlier one."""
     point = found.settings | changes
-    around = (0.03, 1, 30) if found.family == "kernel" else (1e-4, 1e-2, 1, 100)
     ridge = point.pop("ridge", 0)
-    return least_error(fit(task, point, [ridge * factor for factor in around]))
+    return least_error(fit(task, point, [ridge * factor for factor in (1e-4, 1e-2, 1, 100)]))
 
 
 def on_all_rows(found: Candidate, task: Task, fit: Fit) -> Candidate:

@@ -126,8 +126,9 @@ class Task(ABC):
     def raced(self, count: int, errors_in: Callable[[int, Rows], Array]) -> Array:
         """Score `count` candidates fold by fold, and give up those that fall far behind.
 
-        `errors_in` takes a fold and the numbers of some candidates. Its result and this one are
-        shaped (candidate, trial, aspect). Errors are infinite in the folds that were not run.
+        The runner-up always goes on. `errors_in` takes a fold and the numbers of some candidates.
+        Its result and this one are shaped (candidate, trial, aspect). Errors are infinite in the
+        folds that were not run.
         """
         hopeful, found = np.arange(count), list[Array]()
         for fold in range(self.fold_count):
@@ -135,7 +136,7 @@ class Task(ABC):
             found.append(np.full((count, *own.shape[1:]), np.inf))
             found[-1][hopeful] = own
             so_far = np.array(list(map(self.score, np.concatenate(found, axis=1)[hopeful])))
-            hopeful = hopeful[~(so_far > RUNAWAY * so_far.min())]
+            hopeful = hopeful[~(so_far > max(RUNAWAY * so_far.min(), *np.sort(so_far)[:2]))]
         return np.concatenate(found, axis=1)
 
     def pieces(self, without: Sequence[int], length: int, rows: int) -> list[Segment]:
