@@ -11,17 +11,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
-from harness import header, row
-
-# isort: split
-import numpy as np
-import pandas as pd
-import xarray as xr
-
-from echoshift import Forecaster, TransferESN, place_sensors
-from echoshift.systems import kuramoto_sivashinsky, lorenz
+from harness import header, measure, row
 
 SCALES = 1, 10
 COLUMNS = "--input x --output z"
@@ -52,6 +45,11 @@ OWN_DATA = {
 
 def write_files(scale):
     """Write a source of 5,000 rows, a target of 500 and a field of 1,000, all times `scale`."""
+    import numpy as np
+    import xarray as xr
+
+    from echoshift.systems import kuramoto_sivashinsky, lorenz
+
     random = np.random.default_rng(scale)
 
     def table(rho, rows):
@@ -65,7 +63,7 @@ def write_files(scale):
     source.reset_index().to_parquet(f"source{scale}.parquet")
     source.assign(z=source.z[::50]).to_csv(f"lab{scale}.csv")
     table(38, 500).to_csv(f"target{scale}.csv")
-    states = kuramoto_sivashinsky.simulate(250 * scale, averaging=50, seed=7).state[0]
+    states = kuramoto_sivashinsky.simulate(250 * scale, seed=7).state[0]
     axes = {"time": states.time.values, "x": np.arange(64) * 35 / 64}
     field = xr.DataArray(states.values, axes)
     probes = {f"p{k}": field.isel(x=8 * k, drop=True) for k in range(8)}
@@ -102,6 +100,12 @@ def time_workflow():
 
 def python_calls(scale):
     """Return the seconds of each call, by its name."""
+    import pandas as pd
+    import xarray as xr
+
+    from echoshift import Forecaster, TransferESN, place_sensors
+
+    logging.disable(logging.WARNING)
     source, target, lab = (
         pd.read_csv(f"{name}{scale}.csv", index_col=0) for name in ("source", "target", "lab")
     )
@@ -126,9 +130,13 @@ def python_calls(scale):
     return seconds
 
 
+def apart(work, scale):
+    """Work in another process, since a child's peak memory starts from its parent's."""
+    return measure(partial, work, scale, repeats=1, warm_up=False)[2]
+
+
 def time_python():
-    logging.disable(logging.WARNING)
-    found = list(map(python_calls, SCALES))
+    found = [apart(python_calls, scale) for scale in SCALES]
     for name in found[0]:
         row(name, *(f"{each[name]:.2f} s" for each in found))
 
@@ -139,7 +147,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for scale in SCALES:
-            write_files(scale)
+            apart(write_files, scale)
         header("Call", *(f"× {scale}" for scale in SCALES))
         for part in sys.argv[1:] or PARTS:
             PARTS[part]()

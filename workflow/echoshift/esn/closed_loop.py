@@ -149,10 +149,12 @@ class Runs:
         wiring = weights.indptr.astype(np.uint32), columns.astype(np.uint32), weights.data
         edges = features.nodes, features.width - 1 - readouts.shape[2] * features.output_lags
         groups = np.resize(states, (-(-len(states) // RUNS), RUNS, features.width))
+        # A kernel's readout has no weight on its older delays, which may be most of the features.
+        read = 1 + np.flatnonzero(readouts.any(axis=(0, 2))).max(initial=0)
         self._shape = len(readouts), len(states)
         self._fixed = (
             *(wiring, float(features.reservoir.leak), centres, squared, edges),
-            np.ascontiguousarray(readouts.swapaxes(1, 2)),
+            np.ascontiguousarray(readouts[:, :read].swapaxes(1, 2)),
             np.ascontiguousarray(limits, np.float64),
             np.array([groups.swapaxes(1, 2)] * len(readouts), order="C"),
         )

@@ -19,7 +19,7 @@ from echoshift.fields.reduced import MOST_MODES, Given, Reduced
 from echoshift.forecast.backtest import MOST_STARTS, Backtest
 from echoshift.forecast.estimator import MOST_COMPONENTS, MOST_VALUES, require_room
 from echoshift.forecast.histories import read_inputs
-from echoshift.forecast.report import horizon_sentence, skill_table
+from echoshift.forecast.report import history_sentence, horizon_sentence, skill_table
 from echoshift.forecast.skill import Skill
 from echoshift.machine import working
 from echoshift.recordings.forms import Data, Layout
@@ -200,7 +200,7 @@ class FieldForecaster:
         if skill.breakdowns:
             lines += [f"{skill.breakdowns:.0%} of its long runs broke down."]
         lines += self.model.described()
-        return "\n".join([*lines, f"Snapshots that a history needs: {self.model.washout}."])
+        return "\n".join([*lines, history_sentence(self.model.washout, "snapshot")])
 
 
 def _as_scratch(model: Model) -> Model:

@@ -72,7 +72,7 @@ class LocalForecaster:
         return [
             f"Model: a local one, whose weights all points share{ORIGINS[self.origin]} "
             f"({settings_text(self.settings)}).",
-            f"It takes the ends of the grid as: {axes}. It serves any grid of the same spacing.",
+            f"The grid's ends are taken to be {axes}. It serves any grid of the same spacing.",
         ]
 
     def _recent(self, grid: Grid, run: Run, own_grid: bool) -> tuple[Array, bool]:

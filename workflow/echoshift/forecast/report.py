@@ -25,6 +25,7 @@ _FAMILIES = {
     "state space": "a state-space model",
     "cubic state space": "a state-space model with cubic nodes",
 }
+_BROKE_DOWN = "broke down. From there on, they are scored as the data's mean"
 ORIGINS = {
     "fit": "",
     "scratch": ", from the target alone",
@@ -70,13 +71,18 @@ def model_phrase(tuned: Tuned) -> str:
     return f"{family}{logarithm}{ORIGINS[tuned.origin]} ({settings_text(tuned.settings)})"
 
 
+def history_sentence(count: int, unit: str) -> str:
+    last = f"{count} {unit}s" if count > 1 else unit
+    return f"A forecast needs the last {last} of its history."
+
+
 def _climate_lines(climate: Climate) -> list[str]:
-    runs = f"Free runs of {STEPS:,} steps"
+    runs = f"Long forecasts of {STEPS:,} steps"
     if climate.broken == 1:
         return [f"{runs} all break down, so use this model only for short forecasts."]
     lines = [
-        f"{runs} have {climate.histogram:.0%} of the data's histogram, "
-        f"and {climate.spectrum:.0%} of its spectrum."
+        f"{runs} overlap the data's histogram by {climate.histogram:.0%}, "
+        f"and its spectrum by {climate.spectrum:.0%}."
     ]
     if climate.broken:
         lines += [f"That leaves out the {climate.broken:.0%} of them that break down."]
@@ -100,10 +106,10 @@ def summary(tuned: Tuned, columns: Sequence[Column]) -> str:
         lines += [f"{len(columns) - MOST_COLUMNS} more columns are not shown."]
     lines += [horizon_sentence(skill, tuned.coordinates.slopes.any())]
     if skill.breakdowns:
-        lines += [f"{skill.breakdowns:.0%} of them broke down, and then count as the mean."]
+        lines += [f"{skill.breakdowns:.0%} of them {_BROKE_DOWN}."]
     lines += [f"Model: {model_phrase(tuned)}."]
     lines += _climate_lines(tuned.climate) if tuned.climate else []
-    return "\n".join([*lines, f"Rows that a history needs: {tuned.washout}."])
+    return "\n".join([*lines, history_sentence(tuned.washout, "row")])
 
 
 def backtest_summary(test: Backtest, columns: Sequence[Column]) -> str:
@@ -115,5 +121,5 @@ def backtest_summary(test: Backtest, columns: Sequence[Column]) -> str:
         lines += _table(leads, errors, shown)
         lines += [f"  The 90% band holds {test.coverage[index]:.0%} of the test's values."]
     if test.breakdowns:
-        lines += [f"{test.breakdowns} of those forecasts broke down, and then count as the mean."]
+        lines += [f"{test.breakdowns} of those forecasts {_BROKE_DOWN}."]
     return "\n".join(lines)
