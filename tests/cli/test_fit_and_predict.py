@@ -26,6 +26,19 @@ def frames(command, lorenz_frames):
     return lorenz_frames
 
 
+@pytest.fixture(scope="module")
+def adapted(lorenz_frames):
+    source, target, _ = (each.reset_index() for each in lorenz_frames)
+    model = TransferESN(members=2, size=20).fit(source[["time", "x"]], source.z)
+    return model.adapt(target[["time", "x"]], target.z)
+
+
+@pytest.fixture
+def saved(frames, adapted):
+    """The model that FIT writes, without the time of another fit."""
+    adapted.save("model.nc")
+
+
 def predictions(name="out.csv"):
     return pd.read_csv(name)
 
@@ -71,8 +84,8 @@ def test_netcdf_with_members_and_dates_in_and_out(command, frames):
     assert text.iloc[-1, :2].tolist() == [1, "2024-03-03T18:40:00"]
 
 
+@pytest.mark.usefixtures("saved")
 def test_a_model_serves_as_the_source_and_infinity_is_reuse(command, frames):
-    command(FIT)
     again = "fit --source model.nc --input x --output z --mu inf"
     for name in ("target", "rest"):
         assert command(f"{again} --target {name}.csv --model {name}.nc").exit_code == 0
@@ -95,8 +108,8 @@ def test_without_a_target_and_with_a_test(command, frames):
     assert said.startswith(model.report(target.x, target.z))
 
 
+@pytest.mark.usefixtures("saved")
 def test_a_gap_keeps_its_rows_and_is_reported(command, frames, caplog):
-    command(FIT)
     broken = frames[2].drop(frames[2].index[2000:2005])
     broken.iloc[3000:3004, 0] = np.nan
     broken.to_csv("rest.csv")
@@ -128,6 +141,7 @@ def test_a_gap_keeps_its_rows_and_is_reported(command, frames, caplog):
     ],
 )
 def test_a_bad_target_is_one_line_and_harms_nothing(command, frames, harm, message):
+    frames[0].assign(z=frames[0].x).to_csv("source.csv")  # This is quick to fit.
     harm(frames[1]).to_csv("target.csv")
     Path("model.nc").write_text("earlier work")
     result = command(FIT)
@@ -137,8 +151,8 @@ def test_a_bad_target_is_one_line_and_harms_nothing(command, frames, harm, messa
     assert not Path("model.pdf").exists()
 
 
+@pytest.mark.usefixtures("saved")
 def test_a_failed_prediction_harms_nothing(command, frames, monkeypatch):
-    command(FIT)
     Path("out.csv").write_text("earlier work")
     frames[2].to_xarray().to_netcdf("series.nc")
     Path("cut.nc").write_bytes(Path("model.nc").read_bytes()[:5000])
@@ -163,15 +177,15 @@ def test_a_failed_prediction_harms_nothing(command, frames, monkeypatch):
 def test_a_column_name_stays_text(command, frames):
     name = r"=1+$\oops$, z"
     for file, frame in zip(("source", "target"), frames, strict=False):
-        frame.rename(columns={"z": name}).to_csv(f"{file}.csv")
+        frame.assign(**{name: frame.x}).to_csv(f"{file}.csv")
     assert command(FIT.replace("--output z", ""), "--output", name).exit_code == 0
     for out in ("out.csv", "out.nc"):
         assert command(f"predict model.nc rest.csv --out {out}").exit_code == 0
     assert list(predictions())[1] == "'" + name
 
 
+@pytest.mark.usefixtures("saved")
 def test_memory_does_not_grow_with_the_recording(command, frames, monkeypatch):
-    command(FIT)
     monkeypatch.setattr(netcdf_tables, "CHUNK_ROWS", 5000)
     peaks = []
     for rows in (20_000, 200_000):

@@ -21,9 +21,9 @@ PREDICT = "predict m.nc target.csv --out"
 
 @pytest.fixture
 def expected(command, lorenz_frames):
-    """The predictions of a model m.nc."""
-    lorenz_frames[0][:20.0].to_csv("source.csv")
-    lorenz_frames[1].to_csv("target.csv")
+    """The predictions of a model m.nc. Its z is a linear filter of x, which is quick to fit."""
+    for name, frame in zip(("source", "target"), lorenz_frames, strict=False):
+        frame[:20.0].assign(z=frame.x + frame.x.shift(fill_value=0)).to_csv(f"{name}.csv")
     assert command(f"{FIT} --model m.nc").exit_code == 0
     return command(f"{PREDICT} -").stdout
 

@@ -207,7 +207,7 @@ def test_a_code_is_bridged_a_spike_is_used_and_both_are_flagged(predict, model, 
 
 def test_a_model_remembers_its_units(command):
     for name, frame in {"source": SOURCE, "target": TARGET}.items():
-        frame.rename(columns={"x": "x (bar)"}).to_csv(f"{name}.csv", index=False)
+        frame.assign(z=frame.x).rename(columns={"x": "x (bar)"}).to_csv(f"{name}.csv", index=False)
     assert command(FIT, "--size", "10").exit_code == 0
     Path("psi.csv").write_text(Path("target.csv").read_text().replace("bar", "psi"))
     assert "no column 'x (bar)'" in command("predict new.nc psi.csv --out out.csv").stderr
@@ -216,6 +216,6 @@ def test_a_model_remembers_its_units(command):
 def test_python_refuses_what_the_command_refuses(model):
     with pytest.raises(ValueError, match="there is no column 'x'"):
         TransferESN.load(model).predict(TRUTH.z)
-    counted = TransferESN(members=1, size=10).fit(SOURCE.x, SOURCE.z)
+    counted = TransferESN(members=1, size=10).fit(SOURCE.x, 2 * SOURCE.x.rename("z"))
     with pytest.raises(ValueError, match="sampled every 5, too coarsely"):
         counted.predict(SOURCE.x[::5])

@@ -97,7 +97,7 @@ def test_one_source_serves_many_targets(fitted, adapted, lorenz_frames):
 
 
 def test_a_refit_forgets_everything(lorenz_frames):
-    source, target, _ = lorenz_frames
+    source, target, _ = (each[:4.0] for each in lorenz_frames)
     used = TransferESN(members=1, size=10).fit(target.y, target.x).adapt(target.y, -target.x)
     fresh = TransferESN(**used.get_params())
     assert (

@@ -52,7 +52,7 @@ def test_a_stream_bridges_a_short_dropout_and_restarts_after_a_long_one(model, l
 
 
 def test_a_stream_takes_rows_by_name_and_gives_every_output(lorenz_frames):
-    frame = lorenz_frames[0].assign(w=lambda each: each.x * each.y)
+    frame = lorenz_frames[0][:8.0].assign(w=lambda each: each.x * each.y)
     model = TransferESN(**SMALL).fit(frame[["x", "y"]], frame[["z", "w"]])
     by_name, in_order = model.stream(), model.stream()
     for _, row in frame[["y", "z", "x"]][:5.0].iterrows():
