@@ -103,9 +103,10 @@ def lagged_products(later: Array, earlier: Array) -> Array:
 
 
 def spectrum(values: Array, length: int) -> Array:
-    """Return Welch's estimate of the power in each frequency, for values shaped (..., row, column).
+    """Return Welch's two-sided power spectral density, at the frequencies from 0 to Nyquist's.
 
-    White noise has its variance in every one. Segments of `length` rows overlap by half.
+    `values` are shaped (..., row, column), and the result (..., frequency, column). The Hann
+    windows have `length` rows, and overlap by half. For white noise, the density is its variance.
     """
     parts = sliding_window_view(values, length, axis=-2)[..., :: length - length // 2, :, :]
     window = np.hanning(length + 1)[:-1]

@@ -78,9 +78,9 @@ def _fit(task: Task, point: Point, rates: Sequence[float]) -> list[Candidate]:
 
 
 def _refitted(found: Candidate, task: Task, **changes: float) -> Candidate:
-    """Fit again at ridges around the earlier one, and take the best at the trials' longest lead.
+    """Refit with ridge penalties near the earlier one, and choose by the longest horizon's error.
 
-    Short leads favour the least ridge, even where that leaves the model unstable.
+    Short horizons favour the smallest penalty, even where that leaves the closed loop unstable.
     """
     point = found.settings | changes
     fits = _fit(task, point, [point["ridge"] * factor for factor in (0.03, 1, 30)])
